@@ -21,8 +21,8 @@ def main() -> None:
     for suite in arguments.suites:
         for row in importlib.import_module(f"benchmarks.{suite}").ROWS:
             if arguments.only in row.title:
-                peers = {name: measure(setup) for name, setup in row.peers.items()}
-                results.append(report.Result(row, measure(row.gplib), peers))
+                ours, *theirs = measure([row.gplib, *row.peers.values()])
+                results.append(report.Result(row, ours, dict(zip(row.peers, theirs, strict=True))))
                 print(results[-1].line(), flush=True)
     if arguments.suites == SUITES and not arguments.only:
         report.write(results)

@@ -1,8 +1,9 @@
 """Exact inference: the likelihood and its gradient, whole fits, prediction, and import time."""
 
+import itertools
 import subprocess
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
@@ -99,11 +100,17 @@ def bare_product(family: str, n: int, d: int) -> Work:
     return lambda: blas.dtrmm(1.0, L, B, lower=True, overwrite_b=True)[0, 0]
 
 
+def _targets(d: int) -> Iterator[Array]:
+    """New points for each call, a hair from the last, because GPy caches k(X, X∗)."""
+    X = data(TARGETS, d)[0]
+    return (X + 1e-13 * call for call in itertools.count())
+
+
 def predict_gplib(family: str, n: int, d: int) -> Work:
-    posterior, X = models.for_gplib(family, d).condition(*data(n, d)), data(TARGETS, d)[0]
+    posterior, targets = models.for_gplib(family, d).condition(*data(n, d)), _targets(d)
 
     def work() -> list[Array]:
-        prediction = posterior.predict(X, observed=True)
+        prediction = posterior.predict(next(targets), observed=True)
         return [prediction.mean, prediction.std]
 
     return work
@@ -111,14 +118,15 @@ def predict_gplib(family: str, n: int, d: int) -> Work:
 
 def predict_sklearn(family: str, n: int, d: int) -> Work:
     model = _sklearn(models.for_sklearn(family, d), optimizer=None).fit(*data(n, d))
-    return partial(model.predict, data(TARGETS, d)[0], return_std=True)
+    targets = _targets(d)
+    return lambda: model.predict(next(targets), return_std=True)
 
 
 def predict_gpy(family: str, n: int, d: int) -> Work:
-    model, X = models.for_gpy(family, *data(n, d)), data(TARGETS, d)[0]
+    model, targets = models.for_gpy(family, *data(n, d)), _targets(d)
 
     def work() -> list[Array]:
-        mean, variance = model.predict(X)
+        mean, variance = model.predict(next(targets))
         return [mean[:, 0], np.sqrt(variance[:, 0])]
 
     return work

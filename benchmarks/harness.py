@@ -9,9 +9,10 @@ import statistics
 import sys
 import time
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass, field
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,11 @@ Work = Callable[[], Any]
 Setup = Callable[[], Work]
 """Imports a library and prepares its inputs, untimed. A module-level function, or its partial."""
 
-_SECONDS_PER_CONTENDER = 1.5
+_TURNS = 5
+_TURN_SECONDS = 0.3
+_REST_SECONDS = 0.2  # for the last library's idle threads to stop spinning
+_LONG_SECONDS = 5
+_PROCESSES = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
 
 
 def close(rtol: float = 1e-5) -> Callable[[Any, Any], bool]:
@@ -57,20 +62,33 @@ class Measurement:
     answer: Any
 
 
-def measure(setup: Setup) -> Measurement:
-    """Run in a new process, so that no library inherits another's threads or memory."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_measure_here, setup).result()
+def measure(setups: Sequence[Setup]) -> list[Measurement]:
+    """Each runs in its own process. They take turns, so that all meet the same disturbances."""
+    with ExitStack() as stack:
+        spawn = multiprocessing.get_context("spawn")
+        pools = [stack.enter_context(ProcessPoolExecutor(1, spawn)) for _ in setups]
+        turns: list[list[Measurement]] = [[] for _ in setups]
+        for _ in range(_TURNS):
+            for index, (pool, taken) in enumerate(zip(pools, turns, strict=True)):
+                if not taken or taken[0].seconds < _LONG_SECONDS:
+                    setup = None if taken else setups[index]
+                    taken.append(pool.submit(_take_turn, setup).result())
+    return [replace(t[-1], seconds=statistics.median(m.seconds for m in t)) for t in turns]
 
 
-def _measure_here(setup: Setup) -> Measurement:
+_work: list[Work] = []
+
+
+def _take_turn(setup: Setup | None) -> Measurement:
     warnings.simplefilter("ignore")
-    work, times = setup(), list[float]()
-    while not times or (sum(times) < _SECONDS_PER_CONTENDER) or (len(times) < 4 and times[0] < 3):
+    _work.extend([setup()] if setup else [])
+    time.sleep(_REST_SECONDS)
+    times: list[float] = []
+    while sum(times) < _TURN_SECONDS or (len(times) == 1 and times[0] < _LONG_SECONDS):
         start = time.perf_counter()
-        answer = work()
+        answer = _work[0]()
         times.append(time.perf_counter() - start)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    peak = max(resource.getrusage(who).ru_maxrss for who in _PROCESSES)
     megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
     # The first call warms caches, and counts only if it was too long to repeat.
     return Measurement(statistics.median(times[1:] or times), megabytes, answer)

@@ -87,9 +87,11 @@ def gpy_inducing() -> Work:
     model = GPy.models.SparseGPRegression(X, y[:, None], kernel, Z=Z)
     model.likelihood.variance = NOISE_STD**2
     model.Z.fix()
+    kernel.gradients_X = lambda _, Z, *__: np.zeros(Z.shape)  # spare it the slopes in Z
+    point = model.optimizer_array.copy()
 
     def work() -> list[float]:
-        model.parameters_changed()
+        model.optimizer_array = point  # as its optimiser does; this clears the caches
         parts = [(2, kernel.variance), (1, kernel.lengthscale), (2, model.likelihood.variance)]
         slopes = np.concatenate([power * part.values * part.gradient for power, part in parts])
         return [model.log_likelihood().item(), *slopes]
