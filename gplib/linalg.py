@@ -14,6 +14,7 @@ from gplib.arrays import Array
 EPSILON = float(np.finfo(float).eps)
 JITTERS = (0.0, *(10.0**power for power in range(-14, -5)))
 
+_SMALL = 100
 _NOT_A_COVARIANCE = (
     "The kernel's matrix is not positive semidefinite, by more than rounding can explain. "
     "If the kernel is your own, it is not a valid covariance for these inputs and parameters."
@@ -24,11 +25,15 @@ def matmul(A: Array, B: Array) -> Array:
     """AB, for matrices in either memory order, without copying them."""
     if not (A.size and B.size):
         return np.zeros((len(A), B.shape[1]))
-    flip_a, flip_b = not A.flags.f_contiguous, not B.flags.f_contiguous
-    product: Array = blas.dgemm(
-        1.0, A.T if flip_a else A, B.T if flip_b else B, trans_a=flip_a, trans_b=flip_b
-    )
-    return product
+    (A, flip_a), (B, flip_b) = _by_columns(A), _by_columns(B)
+    if B.shape[1] == 1 and not flip_b:
+        return np.asarray(blas.dgemv(1.0, A, B[:, 0], trans=flip_a))[:, None]
+    return np.asarray(blas.dgemm(1.0, A, B, trans_a=flip_a, trans_b=flip_b))
+
+
+def _by_columns(A: Array) -> tuple[Array, bool]:
+    """A or Aᵀ, whichever lies in memory as BLAS wants it, and whether that is Aᵀ."""
+    return (A.T, True) if A.strides[0] > A.strides[1] and not A.flags.f_contiguous else (A, False)
 
 
 def inner(A: Array, B: Array) -> float:
@@ -55,19 +60,34 @@ def cholesky(build: Callable[[], Array]) -> tuple[Array, float]:
         if jitter:
             scale = np.where(diagonal > 0, diagonal, diagonal.max() or 1.0)
             np.fill_diagonal(C, diagonal + jitter * scale)
-        L, failed = lapack.dpotrf(C, lower=True, overwrite_a=True)
+        # LAPACK stores by columns, so our lower triangle is its upper one.
+        U, failed = lapack.dpotrf(C.T, overwrite_a=True)
         # A pivot as small as its own rounding error is luck, not success.
-        if not failed and (L.diagonal() ** 2 > len(L) * EPSILON * diagonal).all():
-            return L, jitter
-        del C, L
+        if not failed and (U.diagonal() ** 2 > len(U) * EPSILON * diagonal).all():
+            return U.T, jitter
+        del C, U
     raise LinAlgError(_NOT_A_COVARIANCE)
 
 
 def solve_lower(L: Array, B: Array, transposed: bool = False, overwrite: bool = False) -> Array:
     """L⁻¹B, or L⁻ᵀB, for a lower triangular L. With `overwrite`, B may be destroyed."""
+    T, upper = _by_columns(L)
+    lower, flip = not upper, transposed != upper
     if B.shape[1] == 1:
-        return np.asarray(blas.dtrsv(L, B[:, 0], lower=True, trans=transposed))[:, None]
-    return np.asarray(blas.dtrsm(1.0, L, B, lower=True, trans_a=transposed, overwrite_b=overwrite))
+        return np.asarray(blas.dtrsv(T, B[:, 0], lower=lower, trans=flip))[:, None]
+    return np.asarray(blas.dtrsm(1.0, T, B, lower=lower, trans_a=flip, overwrite_b=overwrite))
+
+
+def invert_lower(L: Array) -> Array:
+    """L⁻¹, for a lower triangular L."""
+    return np.asarray(lapack.dtrtri(L.T)[0].T)
+
+
+def inverse_from(L: Array) -> Array:
+    """The lower triangle of (LLᵀ)⁻¹, with zeros above it."""
+    # On a small matrix, dpotri spends longer waking its threads than computing.
+    small = len(L) <= _SMALL
+    return np.asarray(blas.dsyrk(1.0, invert_lower(L).T) if small else lapack.dpotri(L.T)[0]).T
 
 
 def spectrum(K: Array, trace: float | None = None) -> tuple[Array, Array]:

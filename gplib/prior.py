@@ -44,7 +44,7 @@ class GP(Parameterised, Process):
                 f"kernel must be a kernel, such as kernels.Matern(), not {self.kernel!r}. "
                 "Wrap a function of your own in kernels.from_function."
             )
-        as_mean(self.mean)
+        vars(self).update(_mean_function=as_mean(self.mean))
         noise = self.noise_std.value if isinstance(self.noise_std, Ruled) else self.noise_std
         if np.ndim(noise):
             noise = read_only(as_values(noise, "noise_std"))
@@ -84,7 +84,8 @@ class GP(Parameterised, Process):
     @property
     def mean_function(self) -> Mean:
         """The mean as something to call on X, however it was given."""
-        return as_mean(self.mean)
+        mean: Mean = vars(self)["_mean_function"]
+        return mean
 
     @property
     def parameters(self) -> list[Parameter]:

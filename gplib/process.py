@@ -118,6 +118,6 @@ def noise_variances(noise_std: Any, count: int) -> Array:
     """σₙ² for each of `count` observations, from one standard deviation or one each."""
     if not isinstance(noise_std, float) or not math.isfinite(noise_std):
         noise_std = as_values(noise_std, "noise_std", count if np.ndim(noise_std) else None)
-    if np.any(noise_std < 0):
+    if np.count_nonzero(noise_std < 0):
         raise ValueError("noise_std is a standard deviation, and cannot be negative.")
     return np.full(count, noise_std**2)

@@ -111,6 +111,30 @@ def test_batches_equal_their_members(kernel, d):
     assert_allclose(pullback(W), np.sum(slopes, axis=0), atol=1e-9)
 
 
+@pytest.mark.parametrize("d", [2, 4, 30])
+@pytest.mark.parametrize("spread", [1e-3, 1, 1e3])
+def test_close_pairs_keep_their_digits_in_a_large_matrix(d, spread):
+    rng = np.random.default_rng(d)
+    A = 1e6 + spread * rng.random((300, d))
+    B = A + np.geomspace(1e-9, spread, 300)[:, None] * rng.normal(size=A.shape)
+    B[::50] = A[::50]
+    exact = np.exp(-np.linalg.norm(A[:, None] - B, axis=-1))
+    for K in (Exponential()(A, B), Exponential().evaluate(A, B)[0]):
+        assert_allclose(K, exact, rtol=0, atol=5e-14)
+
+
+@pytest.mark.parametrize("kernel", [Matern(1.3, 0.9), Matern(1.3, 0.9) * Periodic() + Constant()])
+@pytest.mark.parametrize("d", [1, 6])
+def test_large_matrices_are_symmetric_and_agree_with_their_rows(kernel, d):
+    X = scattered(700, d)
+    K = kernel(X)
+    assert np.array_equal(K, K.T)
+    assert np.array_equal(K.diagonal(), kernel.diagonal(X))
+    rows = np.vstack([kernel(x[None], X) for x in X])
+    assert_allclose(K, rows, rtol=0, atol=1e-13)
+    assert_allclose(kernel(X[:600], X), rows[:600], rtol=0, atol=1e-13)
+
+
 def test_large_offsets_cost_no_digits():
     value = SquaredExponential(1, 3)([1.7e12], [1.7e12 + 1]).item()
     assert value == pytest.approx(0.9459594689, abs=1e-10)

@@ -2,9 +2,18 @@
 
 import numpy as np
 import pytest
+from numpy.testing import assert_allclose
 from scipy.stats import ortho_group
 
-from gplib.linalg import EPSILON, JITTERS, cholesky, matmul, symmetric_root
+from gplib.linalg import (
+    EPSILON,
+    JITTERS,
+    cholesky,
+    inverse_from,
+    matmul,
+    solve_lower,
+    symmetric_root,
+)
 
 SIZES_AND_CONDITIONS = [(n, c) for n in (1, 2, 3, 10, 50, 200) for c in (1, 1e8, 1e15, 1e30)]
 
@@ -50,3 +59,19 @@ def test_jitter_does_not_hide_an_invalid_matrix(factorise):
 def test_matmul_in_any_memory_order(layout):
     A, B = layout(np.arange(12.0).reshape(3, 4)), layout(np.arange(8.0).reshape(4, 2))
     assert np.array_equal(matmul(A, B), A @ B)
+
+
+@pytest.mark.parametrize("layout", [np.asfortranarray, np.ascontiguousarray])
+@pytest.mark.parametrize("columns", [1, 3])
+@pytest.mark.parametrize("transposed", [False, True])
+def test_solve_in_any_memory_order(layout, columns, transposed):
+    L, B = np.linalg.cholesky(matrix(5, 10)), np.arange(5.0 * columns).reshape(5, -1)
+    solved = solve_lower(layout(L), layout(B), transposed)
+    assert_allclose((L.T if transposed else L) @ solved, B, atol=1e-13)
+
+
+@pytest.mark.parametrize("n", [1, 7, 100, 101, 300])
+def test_inverse_is_one_triangle(n):
+    K = matrix(n, 100)
+    expected = np.tril(np.linalg.inv(K))
+    assert_allclose(inverse_from(cholesky(K.copy)[0]), expected, atol=1e-12 * expected.max())

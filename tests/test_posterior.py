@@ -50,6 +50,17 @@ def test_agrees_with_scikit_learn(n, targets):
     assert_allclose(list(posterior.gradient().values()), slopes * [2, 1, 1, 2], rtol=1e-8)
 
 
+def test_gradient_with_many_inputs_agrees_with_scikit_learn():
+    rng, lengths = np.random.default_rng(0), np.geomspace(1, 30, 12)
+    X, y = rng.normal(size=(500, 12)), rng.normal(size=500)
+    X[-20:] = X[:20] + 1e-4 * X[20:40]
+    kernel = sk.ConstantKernel(4) * sk.Matern(lengths, nu=0.5) + sk.WhiteKernel(0.09)
+    peer = GaussianProcessRegressor(kernel, alpha=0, optimizer=None).fit(X, y)
+    slopes = peer.log_marginal_likelihood(kernel.theta, eval_gradient=True)[1]
+    gradient = GP(kernels.Exponential(2, lengths), noise_std=0.3).condition(X, y).gradient()
+    assert_allclose(list(gradient.values()), slopes * [2, *[1] * 12, 2], rtol=1e-8)
+
+
 def test_unknown_mean_is_the_limit_of_a_wide_prior():
     _, X, y, X_new = problem(3, n=7)
     kernel, Z = kernels.Matern(), np.vstack([X, X_new])
@@ -207,6 +218,18 @@ def test_many_targets_are_as_accurate_as_few():
     x = np.linspace(0, 6, 25)
     posterior = GP(SE()).condition(x, np.sin(x))
     assert posterior.predict(np.linspace(0, 6, 5000)).std.max() < 1e-5
+
+
+@pytest.mark.parametrize("noise_std", [1e-1, 2e-3, 1e-5])
+def test_variances_keep_their_digits_at_any_noise(noise_std):
+    x, targets = np.linspace(0, 1, 30), np.linspace(0, 1.2, 600)
+    posterior = GP(kernels.Matern(1, 0.5), noise_std=noise_std).condition(x, np.sin(x))
+    with mp.workdps(40):
+        C = mp.matrix(posterior.prior.kernel(x)) + noise_std**2 * mp.eye(30)
+        cross = mp.matrix(posterior.prior.kernel(x, targets[::20]))
+        explained = cross.T * C**-1 * cross
+        exact = [float(1 - explained[i, i]) for i in range(30)]
+    assert_allclose(posterior.predict(targets).variance[::20], exact, rtol=1e-7, atol=2e-15)
 
 
 def test_singular_draws_are_smooth_and_hit_the_data():

@@ -130,7 +130,7 @@ def test_blocks_threads_and_recomputing_change_nothing(solver, monkeypatch):
     X, y, _ = surface(1500)
     expected = answers()
     monkeypatch.setattr(local, "BATCH", 20_000)
-    monkeypatch.setattr(inducing, "TILE", 1000)
+    monkeypatch.setattr(inducing, "TILE", 250)
     monkeypatch.setattr(inducing, "_KEPT_ENTRIES", 25_000)
     assert_allclose(answers(), expected, rtol=1e-7, atol=1e-9)
 

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from gplib.arrays import TILE, Array, blocks, check_size
+from gplib.arrays import Array, check_size, lower_tiles, tiles
 from gplib.grid import points_of, read_sites
 from gplib.inputs import as_count
 from gplib.parameters import Parameter, Parameterised
@@ -93,11 +93,16 @@ class Kernel(Parameterised, ABC):
         """The kernel as an expression, given how to write each leaf."""
 
     def matrix(self, A: Array, B: Array) -> Array:
-        """k(A, B) for checked points, built a few rows at a time."""
+        """k(A, B) for checked points, in a new array, with little memory besides."""
         check_size(len(A) * len(B), f"A {len(A):,} × {len(B):,} matrix", "Use fewer points.")
+        return self._matrix(A, B) if len(A) and len(B) else np.empty((len(A), len(B)))
+
+    def _matrix(self, A: Array, B: Array) -> Array:
         K = np.empty((len(A), len(B)))
-        for rows in blocks(len(A), TILE // len(B)) if len(B) else ():
-            K[rows] = self.evaluate(A[rows], B)[0]
+        for rows, columns in lower_tiles(len(A)) if B is A else tiles(len(A), len(B)):
+            K[rows, columns] = tile = self.evaluate(A[rows], B[columns])[0]
+            if B is A and rows != columns:
+                K[columns, rows] = tile.T
         return K
 
     def diagonal(self, A: Array) -> Array:

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
-from gplib.arrays import Array
+from gplib.arrays import TILE, Array, blocks
 from gplib.kernels.base import Leaf, Pullback
 from gplib.kernels.profiles import Profile
-from gplib.linalg import inner, matmul, row_squares
+from gplib.kernels.separation import squared_distances
+from gplib.linalg import inner
 from gplib.parameters import Setting
 
 
@@ -30,32 +30,41 @@ class DistanceKernel(Leaf):
         """z(X): coordinates in which the kernel depends on plain distance alone."""
 
     @abstractmethod
-    def _embedding_slopes(self, X: Array, Z: Array, dZ: Array) -> list[float]:
-        """Σ dZ · ∂Z/∂log θ for each parameter θ of the embedding; X, Z and dZ are matrices."""
+    def _embedding_slopes(self, X: Array, Z: Array, G: Array) -> list[float]:
+        """Σ G · ∂r²/∂log θ = 2 Σ moments(G, Z, ∂Z/∂log θ) for each parameter θ of Z = z(X)."""
 
-    def _profile_slopes(self, r2: Array, correlation: Array, W: Array) -> list[float]:
-        """Σ W · ∂ρ/∂log θ for each parameter θ of the profile."""
-        return []
+    def _profile_slopes(self, r2: Array, correlation: Array) -> Callable[[Array], list[float]]:
+        """W ↦ Σ W · ∂ρ/∂log θ for each parameter θ of the profile."""
+        return lambda W: []
+
+    def _matrix(self, A: Array, B: Array) -> Array:
+        # With no pullback to serve, covariances can overwrite distances, a band at a time.
+        K = squared_distances(self.embed(self.select(_stacked(A, B))), len(A))
+        for rows in blocks(len(A), TILE // len(B)):
+            np.multiply(self.profile(K[rows])[0], self.signal_std**2, out=K[rows])
+        return K
 
     def _evaluate(self, A: Array, B: Array) -> tuple[Array, Pullback]:
-        # Subtracting before scaling keeps the digits of inputs such as timestamps.
-        X = np.concatenate([A, B], axis=-2) - B[..., :1, :]
-        Z, split = self.embed(X), A.shape[-2]
-        r2, to_points = _squared_distances(Z[..., :split, :], Z[..., split:, :])
+        X = _stacked(A, B)
+        Z = self.embed(X)
+        r2 = squared_distances(Z, A.shape[-2])
         correlation, slope = self.profile(r2)
-        variance = self.signal_std**2
+        variance, profile_slopes = self.signal_std**2, self._profile_slopes(r2, correlation)
 
         def pullback(W: Array) -> Array:
             weights = slope()
             weights *= W
-            flat = (array.reshape(-1, array.shape[-1]) for array in (X, Z, to_points(weights)))
-            others = self._embedding_slopes(*flat) + self._profile_slopes(r2, correlation, W)
+            others = self._embedding_slopes(X, Z, weights) + profile_slopes(W)
             return np.array([variance * slope for slope in (2 * inner(W, correlation), *others)])
 
         return correlation if variance == 1 else variance * correlation, pullback
 
+    def diagonal(self, A: Array) -> Array:
+        return np.full(len(A), self.signal_std**2)
+
     def _per_length_scale(self, per_input: Array) -> list[float]:
-        return per_input.tolist() if np.ndim(self.length_scale) else [float(per_input.sum())]
+        shared = isinstance(self.length_scale, float)
+        return [float(per_input.sum())] if shared else per_input.tolist()
 
     def _check_seen(self, count: int) -> None:
         if np.ndim(self.length_scale) and len(self.length_scale) != count:
@@ -69,22 +78,8 @@ class DistanceKernel(Leaf):
         return True
 
 
-def _squared_distances(A: Array, B: Array) -> tuple[Array, Callable[[Array], Array]]:
-    """r²ᵢⱼ = ‖Aᵢ − Bⱼ‖², and the map from G to the slopes of Σ G r² in the rows of A, then B."""
-    if A.ndim == 2:
-        return cdist(A, B, "sqeuclidean"), lambda G: np.vstack([_pull(G, A, B), _pull(G.T, B, A)])
-    differences = A[..., :, None, :] - B[..., None, :, :]
-
-    def to_points(G: Array) -> Array:
-        pulls = 2 * G[..., None] * differences
-        return np.concatenate([pulls.sum(axis=-2), -pulls.sum(axis=-3)], axis=-2)
-
-    return row_squares(differences), to_points
-
-
-def _pull(G: Array, A: Array, B: Array) -> Array:
-    """2 Σⱼ Gᵢⱼ (Aᵢ − Bⱼ), by one matrix product."""
-    with_ones = np.ones((len(B), B.shape[1] + 1))
-    with_ones[:, 1:] = B
-    sums = matmul(G, with_ones)
-    return 2 * (sums[:, :1] * A - sums[:, 1:])
+def _stacked(A: Array, B: Array) -> Array:
+    """A above B, less B's first point. Subtracting before scaling keeps a timestamp's digits."""
+    X = np.concatenate([A, B], axis=-2)
+    X -= B[..., :1, :]
+    return X

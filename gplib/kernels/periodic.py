@@ -10,7 +10,7 @@ import numpy as np
 from gplib.arrays import Array
 from gplib.kernels import profiles
 from gplib.kernels.distance import DistanceKernel
-from gplib.linalg import inner
+from gplib.kernels.separation import moments
 from gplib.parameters import Setting, Unit
 
 
@@ -40,9 +40,8 @@ class Periodic(DistanceKernel):
         circle = [np.cos(phase) / self.length_scale, np.sin(phase) / self.length_scale]
         return np.concatenate(circle, axis=-1)
 
-    def _embedding_slopes(self, X: Array, Z: Array, dZ: Array) -> list[float]:
-        d = X.shape[1]
-        cos, sin, d_cos, d_sin = Z[:, :d], Z[:, d:], dZ[:, :d], dZ[:, d:]
-        stretching = -(d_cos * cos + d_sin * sin).sum(axis=0)
-        turning = inner(d_cos * sin - d_sin * cos, X) * math.tau / self.period
+    def _embedding_slopes(self, X: Array, Z: Array, G: Array) -> list[float]:
+        (cos, sin), phase = np.split(Z, 2, axis=-1), X * (math.tau / self.period)
+        stretching = -2 * moments(G, Z, Z).reshape(2, -1).sum(axis=0)
+        turning = 2 * moments(G, Z, np.concatenate([sin * phase, -cos * phase], axis=-1)).sum()
         return [*self._per_length_scale(stretching), turning]

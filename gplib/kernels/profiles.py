@@ -31,16 +31,18 @@ def spherical(r2: Array) -> Profile:
 
 def matern(r2: Array, nu: float) -> Profile:
     """ρ = (2¹⁻ᵛ/Γ(ν)) aᵛ Kᵥ(a), where a = √(2ν) r."""
-    a = np.sqrt(r2)
-    a *= math.sqrt(2 * nu)
+    r = np.sqrt(r2)
     if nu not in (0.5, 1.5, 2.5):
+        a = math.sqrt(2 * nu) * r
         return _bessel_form(a, nu), lambda: _bessel_slope(a, nu)
-    decay = _exp(-a)
     if nu == 0.5:
-        return decay, lambda: _over(-0.5 * decay, a)
+        decay = _exp(-r)
+        return decay, lambda: _over(-0.5 * decay, r)
     # Working in place keeps a tile's few arrays in cache.
-    a += 1
-    once_smooth = np.multiply(a, decay, out=a)
+    minus_a = np.multiply(r, -math.sqrt(2 * nu), out=r)
+    decay = np.exp(minus_a)
+    once_smooth = np.subtract(1, minus_a, out=minus_a)
+    once_smooth *= decay
     if nu == 1.5:
         return once_smooth, lambda: -1.5 * decay
     decay *= r2
@@ -54,8 +56,11 @@ def _exp(exponent: Array) -> Array:
 
 
 def _over(numerator: Array, r: Array) -> Array:
-    """numerator/r, or 0 where two points coincide: no parameter can move them apart."""
-    return np.divide(numerator, r, out=np.zeros_like(r), where=r > _COINCIDENT)
+    """numerator/r in place, or 0 where two points coincide: no parameter can move them apart."""
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        numerator /= r
+    numerator[r <= _COINCIDENT] = 0.0
+    return numerator
 
 
 def _bessel_form(a: Array, nu: float) -> Array:

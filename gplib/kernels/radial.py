@@ -1,7 +1,7 @@
 """Kernels of the scaled distance r = ‖(x − x′)/ℓ‖."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar
 
@@ -11,6 +11,7 @@ from gplib.arrays import Array
 from gplib.kernels import profiles
 from gplib.kernels.distance import DistanceKernel
 from gplib.kernels.profiles import Profile
+from gplib.kernels.separation import moments
 from gplib.linalg import inner
 from gplib.parameters import Setting, Unit
 
@@ -50,11 +51,11 @@ class Radial(DistanceKernel):
         scaled: Array = X / self.length_scale
         return scaled
 
-    def _embedding_slopes(self, X: Array, Z: Array, dZ: Array) -> list[float]:
-        slopes = self._per_length_scale(-np.einsum("ij,ij->j", dZ, Z))
+    def _embedding_slopes(self, X: Array, Z: Array, G: Array) -> list[float]:
+        slopes = self._per_length_scale(-2 * moments(G, Z, Z))
         if self.angle is not None:
             ratio = self.length_scale[1] / self.length_scale[0]
-            slopes.append(inner(dZ[:, 0], Z[:, 1]) * ratio - inner(dZ[:, 1], Z[:, 0]) / ratio)
+            slopes.append(2 * (ratio - 1 / ratio) * moments(G, Z[..., :1], Z[..., 1:2]).item())
         return slopes
 
 
@@ -125,9 +126,12 @@ class RationalQuadratic(Radial):
         correlation = np.exp(-self.alpha * np.log1p(r2 * (0.5 / self.alpha)))
         return correlation, lambda: correlation / (r2 * (-1 / self.alpha) - 2)
 
-    def _profile_slopes(self, r2: Array, correlation: Array, W: Array) -> list[float]:
-        u = r2 * (0.5 / self.alpha)
-        return [self.alpha * inner(W * correlation, u / (1 + u) - np.log1p(u))]
+    def _profile_slopes(self, r2: Array, correlation: Array) -> Callable[[Array], list[float]]:
+        def slopes(W: Array) -> list[float]:
+            u = r2 * (0.5 / self.alpha)
+            return [self.alpha * inner(W * correlation, u / (1 + u) - np.log1p(u))]
+
+        return slopes
 
 
 @dataclass(frozen=True, eq=False, repr=False)

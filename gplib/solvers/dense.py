@@ -1,24 +1,32 @@
 """Exact inference by the Cholesky factor: Rasmussen and Williams' algorithm 2.1."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
-from scipy.linalg import blas, lapack
+from scipy.linalg import blas
 
 from gplib import samplers
-from gplib.arrays import TILE, Array, blocks, check_size
+from gplib.arrays import TILE, Array, blocks, check_size, lower_tiles
 from gplib.grid import Sites, points_of
 from gplib.kernels import Kernel
 from gplib.kernels.base import Pullback
-from gplib.linalg import cholesky, inner, matmul, row_squares, solve_lower
+from gplib.linalg import (
+    cholesky,
+    inner,
+    inverse_from,
+    invert_lower,
+    matmul,
+    row_squares,
+    solve_lower,
+)
 from gplib.solvers.base import Factor, Plan, Solver
 
 _KEEP_PULLBACKS_UP_TO = 1_000
 _BLOCK = 16 * TILE
+_AMPLE_NOISE = 1e-3
 
 
 @dataclass(frozen=True)
@@ -46,6 +54,7 @@ class DenseFactor(Factor):
 
     def __init__(self, X: Array, kernel: Kernel, noise: Array) -> None:
         self.X, self.kernel, self.noise = X, kernel, noise
+        self._tiles = lower_tiles(len(X))
         self._pullbacks: list[Pullback] = []
         self.L, self.jitter = cholesky(self._covariance_of_observations)
         self.log_determinant = 2 * float(np.log(self.L.diagonal()).sum())
@@ -53,16 +62,16 @@ class DenseFactor(Factor):
     def _covariance_of_observations(self) -> Array:
         n = len(self.X)
         C, self._pullbacks = np.empty((n, n)), []
-        for rows in _triangle(n):
-            C[rows, rows.start :], pullback = self._tile(rows)
+        for tile in self._tiles:
+            C[tile], pullback = self._evaluate(*tile)
             # Pullbacks hold on to their tiles, so a large problem evaluates them again instead.
             if n <= _KEEP_PULLBACKS_UP_TO:
                 self._pullbacks.append(pullback)
-        C.flat[:: n + 1] += self.noise
-        return C.T
+        C.ravel()[:: n + 1] += self.noise
+        return C
 
-    def _tile(self, rows: slice) -> tuple[Array, Pullback]:
-        return self.kernel.evaluate(self.X[rows], self.X[rows.start :])
+    def _evaluate(self, rows: slice, columns: slice) -> tuple[Array, Pullback]:
+        return self.kernel.evaluate(self.X[rows], self.X[columns])
 
     def solve(self, Y: Array) -> Array:
         return solve_lower(self.L, solve_lower(self.L, Y), transposed=True)
@@ -70,22 +79,32 @@ class DenseFactor(Factor):
     def gradient(self, Y: Array, alpha: Array) -> tuple[Array, float]:
         # Each slope is Σ W · ∂C/∂θ with W = ½(ααᵀ − C⁻¹). Both are symmetric, so we sum over one
         # triangle, and count what is off the diagonal twice.
-        inverse = lapack.dpotri(self.L, lower=True)[0]
-        W = blas.dsyrk(1.0, alpha, beta=-1.0, c=inverse, lower=True, overwrite_c=True).T
-        W.flat[:: len(W) + 1] *= 0.5 * (1 + self.jitter)
-        tiles = list(_triangle(len(W)))
-        pullbacks = self._pullbacks or (self._tile(rows)[1] for rows in tiles)
-        slopes = [pull(W[rows, rows.start :]) for rows, pull in zip(tiles, pullbacks, strict=True)]
-        return np.sum(slopes, axis=0), 2 * inner(W.diagonal(), self.noise)
+        W = blas.dsyrk(1.0, alpha, beta=-1.0, c=inverse_from(self.L).T, overwrite_c=True).T
+        W.ravel()[:: len(W) + 1] *= 0.5 * (1 + self.jitter)
+        pullbacks = self._pullbacks or (self._evaluate(*tile)[1] for tile in self._tiles)
+        slopes = (pull(W[tile]) for tile, pull in zip(self._tiles, pullbacks, strict=True))
+        return reduce(np.add, slopes), 2 * inner(W.diagonal(), self.noise)
 
     def predict(self, kernel: Kernel, points: Array, Y: Array, alpha: Array) -> tuple[Array, Array]:
-        means, variances = np.empty((len(points), Y.shape[1])), np.empty(len(points))
+        means, variances = np.empty((len(points), Y.shape[1])), kernel.diagonal(points).copy()
+        whiten = self._whitener(len(points))
         for rows in self._blocks(points):
             cross = kernel.matrix(points[rows], self.X)
             means[rows] = matmul(cross, alpha)
-            whitened = solve_lower(self.L, cross.T, overwrite=True).T
-            variances[rows] = kernel.diagonal(points[rows]) - row_squares(whitened)
+            variances[rows] -= row_squares(whiten(cross.T).T)
+            del cross  # so that the next block can reuse its memory
         return means, variances
+
+    def _whitener(self, count: int) -> Callable[[Array], Array]:
+        """B ↦ L⁻¹B, for blocks B that may be destroyed and have `count` columns in all.
+
+        BLAS multiplies up to twice as fast as it solves. So L is inverted if there is work enough
+        to repay that, and noise enough that the inverse costs no more than a digit.
+        """
+        many = count >= max(2 * len(self.X), 500)
+        if many and self.noise.min() > _AMPLE_NOISE**2 * self.kernel.diagonal(self.X).max():
+            return partial(blas.dtrmm, 1.0, invert_lower(self.L).T, trans_a=True, overwrite_b=True)
+        return partial(solve_lower, self.L, overwrite=True)
 
     def smooth(self, kernel: Kernel, points: Array, Y: Array) -> Array:
         """K∗ᵀC⁻¹Y alone, which is much cheaper than the variances."""
@@ -131,16 +150,7 @@ class DenseFactor(Factor):
         return samplers.method(kernel, sites, self.X)
 
     def inverse_diagonal(self) -> Array:
-        return row_squares(lapack.dtrtri(self.L, lower=True)[0].T)
+        return row_squares(invert_lower(self.L).T)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_pullbacks": []}
-
-
-def _triangle(n: int) -> Iterator[slice]:
-    """Bands of rows whose parts on and right of the diagonal each hold about a tile."""
-    start = 0
-    while start < n:
-        stop = min(n, start + math.ceil(TILE / (n - start)))
-        yield slice(start, stop)
-        start = stop

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.linalg import blas
 
 from gplib import samplers
-from gplib.arrays import TILE, Array, blocks, read_only
+from gplib.arrays import TILE, Array, blocks, read_only, tiles
 from gplib.grid import Sites, points_of, read_sites
 from gplib.inputs import Columns, as_count
 from gplib.kernels import Kernel
@@ -113,7 +113,7 @@ class InducingFactor(Factor):
         self._kept: dict[int, Array] = {}
         self._latest: tuple[Array, Array] | None = None
         self._precision_root = 1 / np.sqrt(noise)[:, None]
-        self.L, self.jitter = cholesky(lambda: kernel.matrix(Z, Z).T)
+        self.L, self.jitter = cholesky(lambda: kernel.matrix(Z, Z))
         B, unexplained = np.eye(len(Z), order="F"), kernel.diagonal(X).copy()
         for rows, V in self._sweep():
             B = blas.dsyrk(1.0, V.T, beta=1.0, c=B, lower=True, overwrite_c=True)
@@ -131,7 +131,7 @@ class InducingFactor(Factor):
         return solve_lower(self.L, cross, overwrite=True).T
 
     def _blocks(self, count: int) -> Iterator[slice]:
-        return blocks(count, max(8 * TILE // len(self.Z), 512))
+        return blocks(count, max(32 * TILE // len(self.Z), 512))
 
     def _sweep(self) -> Iterator[tuple[slice, Array]]:
         """V = D^−½ Aᵀ, a block of rows at a time."""
@@ -171,8 +171,8 @@ class InducingFactor(Factor):
             X, W = self.X[rows], matmul(back_S, V.T).T
             W *= self._precision_root[rows]
             W = blas.dgemm(1.0, back_w, alpha[rows].T, beta=1.0, c=W.T, overwrite_c=True).T
-            for tile in blocks(len(X), TILE // len(self.Z)):
-                slopes += self.kernel.evaluate(X[tile], self.Z)[1](W[tile])
+            for down, across in tiles(*W.shape):
+                slopes += self.kernel.evaluate(X[down], self.Z[across])[1](W[down, across])
             on_diagonal = self.kernel.evaluate(X[:, None], X[:, None])[1]
             slopes += on_diagonal(-0.5 / self.noise[rows, None, None])
         misfit = inner(row_squares(alpha), self.noise)

@@ -1,0 +1,49 @@
+"""Sums over the differences between two sets of points, without storing those differences.
+
+The sets are stacked along the second-last axis of one array, the first above the second.
+"""
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from gplib.arrays import Array
+from gplib.linalg import matmul, row_squares
+
+_MANY_INPUTS = 4
+_MANY_PAIRS = 20_000
+_CANCELLED = 2.0**-10
+
+
+def squared_distances(Z: Array, split: int) -> Array:
+    """r²ᵢⱼ = ‖Zᵢ − Zⱼ‖², with i in the first set and j in the second."""
+    if Z.ndim > 2:
+        return row_squares(_differences(Z, split))
+    A, B = Z[:split], Z[split:]
+    large = Z.shape[1] >= _MANY_INPUTS and len(A) * len(B) >= _MANY_PAIRS
+    if not large or np.array_equal(A, B):
+        return cdist(A, B, "sqeuclidean")
+    # ‖a‖² + ‖b‖² − 2a·b is one matrix product. Rows in which ten bits cancel are done again.
+    squares, ones = row_squares(Z)[:, None], np.ones((len(Z), 1))
+    left, right = np.hstack([-2 * Z, squares, ones]), np.hstack([Z, ones, squares])
+    r2, least = matmul(right[split:], left[:split].T).T, _CANCELLED * squares.max()
+    if not r2.min() > least:
+        close = ~(r2.min(axis=1) > least)
+        r2[close] = cdist(A[close], B, "sqeuclidean")
+    return r2
+
+
+def moments(G: Array, P: Array, Q: Array) -> Array:
+    """Σᵢⱼ Gᵢⱼ (Pᵢ − Pⱼ)(Qᵢ − Qⱼ) for each column, with i in the first set and j in the second."""
+    split, others = G.shape[-2:]
+    if G.ndim > 2:
+        products = G[..., None] * _differences(P, split) * _differences(Q, split)
+        return np.asarray(products.sum(axis=tuple(range(G.ndim))))
+    ones = np.ones((len(P), 1))
+    terms = P * Q * np.concatenate([matmul(G, ones[:others]), matmul(G.T, ones[:split])])
+    across = P[:split] * matmul(G, Q[split:])
+    terms[:split] -= across + (across if P is Q else Q[:split] * matmul(G, P[split:]))
+    return matmul(terms.T, ones)[:, 0]
+
+
+def _differences(Z: Array, split: int) -> Array:
+    return Z[..., :split, None, :] - Z[..., None, split:, :]
