@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import combinations_with_replacement, product
 
 import numpy as np
@@ -20,8 +21,9 @@ MAX_ENTRIES = 20_000**2
 """Entries in the largest array that gplib will build (3.2 GB)."""
 
 # glibc gives freed memory back to the system, and pays page faults to get it again, until it has
-# once seen a large block freed. Showing it one, never touched, halves the time of mid-sized fits.
-np.empty(3_900_000)
+# once seen a block as large freed, up to 32 MiB. Showing it one, never touched, halves the time of
+# mid-sized fits.
+np.empty(4_190_000)
 
 
 def blocks(count: int, size: int) -> Iterator[slice]:
@@ -36,10 +38,11 @@ def tiles(rows: int, columns: int) -> list[tuple[slice, slice]]:
     return list(product(blocks(rows, _even_size(rows, SIDE**2 // width)), blocks(columns, width)))
 
 
-def lower_tiles(size: int) -> list[tuple[slice, slice]]:
+@lru_cache(maxsize=8)
+def lower_tiles(size: int) -> tuple[tuple[slice, slice], ...]:
     """Square pieces that cover the diagonal of a square matrix, and all that lies below it."""
     pairs = combinations_with_replacement(blocks(size, _even_size(size, SIDE)), 2)
-    return [(rows, columns) for columns, rows in pairs]
+    return tuple((rows, columns) for columns, rows in pairs)
 
 
 def _even_size(count: int, most: int) -> int:

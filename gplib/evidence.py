@@ -31,6 +31,7 @@ class Design:
             self.least_squares = self.residual @ self.Q
             self.residual = self.residual - self.Q @ self.least_squares
         self.freedom = len(X) - H.shape[1]
+        self.columns = np.concatenate([self.residual[:, None], self.Q], axis=1)
 
     def _check_rank(self, H: Array) -> None:
         n, q = H.shape
@@ -50,7 +51,7 @@ class Evidence:
 
     def __init__(self, design: Design, factor: Factor) -> None:
         self.design, self.factor = design, factor
-        self.Y = np.column_stack([design.residual, design.Q])
+        self.Y = design.columns
         self.alpha = factor.solve(self.Y)
         log_determinant = factor.log_determinant
         if design.Q.size:
@@ -71,9 +72,18 @@ class Evidence:
         self._in_terms_of_Q = np.column_stack([self.design.least_squares + shift, root])
         return 2 * float(np.log(np.abs(L.diagonal() * self.design.R.diagonal())).sum())
 
-    def gradient(self) -> tuple[Array, float]:
-        """The slopes of log p(y) in the kernel's log parameters, and in log σₙ."""
-        return self.factor.gradient(self.Y, self.alpha)
+    def scaled_log_likelihood(self, log_c: float) -> float:
+        """log p(y), had C been c² times as large."""
+        change = 0.5 * self.misfit * math.expm1(-2 * log_c) + self.design.freedom * log_c
+        return float(self.log_likelihood - change)
+
+    def gradient(self, log_c: float = 0.0) -> tuple[Array, float]:
+        """The slopes of log p(y) in the kernel's log parameters, and in log σₙ, under c²C."""
+        if not log_c:
+            return self.factor.gradient(self.Y, self.alpha)
+        # Multiplying C by c² changes the slopes just as dividing the residuals by c does.
+        shrink = np.array([math.exp(-log_c)] + [1.0] * (self.Y.shape[1] - 1))
+        return self.factor.gradient(self.Y * shrink, self.alpha * shrink)
 
     def _coefficients(self) -> Array:
         """β̂ in column 0, and a square root of its covariance in the rest, for the centred basis."""

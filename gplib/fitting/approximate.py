@@ -32,9 +32,8 @@ def run(search: Search, starts: int) -> None:
     # The pilot can be misled, and knows nothing of the approximation, so the guesses compete too.
     for _, point in search.screen(proposals)[:1]:
         search.climb(point)
-    shapes_the_plan = np.array([p.unit != "noise" for p in objective.free])
     for _ in range(_PLANS - 1):
-        moved = np.abs(search.best.point - planned)[shapes_the_plan].max(initial=0.0)
+        moved = np.abs(search.best.point - planned)[search.in_kernel].max(initial=0.0)
         if moved > _FAR or search.objective is not objective:
             planned = _begin(search, objective)
             search.climb(planned)

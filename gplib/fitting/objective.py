@@ -10,7 +10,8 @@ from scipy.linalg import LinAlgError
 
 from gplib.arrays import Array
 from gplib.evidence import Design, Evidence
-from gplib.fitting.scales import Range, Scales, scalable, scaling_direction
+from gplib.fitting.amplitude import Amplitude
+from gplib.fitting.scales import Range, Scales
 from gplib.means import Constant
 from gplib.parameters import Parameter
 from gplib.prior import GP
@@ -30,20 +31,20 @@ class Objective:
         self.plan = solver.plan(prior.kernel, scales.X) if solver.exact else None
         self._design, self._rows = scales.design, np.arange(len(scales.X))
         parameters, ranges = prior.parameters, scales.ranges(prior)
-        self._values = np.array([p.value for p in parameters])
+        self._values = [p.value for p in parameters]
         self.indices = [i for i, p in enumerate(parameters) if _is_free(p, ranges[i])]
         self.free = [_rescaled_if_stale(parameters[i], ranges[i]) for i in self.indices]
         limits = [_limits(p, ranges[i]) for p, i in zip(self.free, self.indices, strict=True)]
         self.lowest, self.low, self.high, self.highest = np.reshape(limits, (-1, 4)).T
         self.given = np.array([p.coordinate for p in self.free])
-        noise_scales = any(p.unit == "noise" for p in self.free) or not np.any(prior.noise_std)
-        direction = np.array([*scaling_direction(prior.kernel), True])[self.indices]
-        self._scaling = direction if noise_scales and scalable(prior.kernel) else None
+        bounds = np.column_stack([self.lowest, self.highest])
+        self._amplitude = Amplitude(prior, self.indices, self.free, bounds)
 
     def model(self, point: Array) -> GP:
         """The GP at a point."""
         values = self._values.copy()
-        values[self.indices] = [p.to_value(c) for p, c in zip(self.free, point, strict=True)]
+        for index, parameter, at in zip(self.indices, self.free, point.tolist(), strict=True):
+            values[index] = parameter.to_value(at)
         return self.prior.with_values(values)
 
     def replan(self, point: Array) -> None:
@@ -65,29 +66,35 @@ class Objective:
 
     def value_and_gradient(self, point: Array) -> tuple[float, Array]:
         """The objective and its slope in each coordinate."""
-        if not (evidence := self._evidence(point)):
-            return -math.inf, np.zeros_like(point)
-        density, slopes = self._hyperprior(point)
-        slopes += np.append(*evidence.gradient())[self.indices]
-        return evidence.log_likelihood + density, slopes
+        return self.ridge(point, rescale=False)[:2]
 
     def rescaled(self, point: Array) -> tuple[float, Array]:
-        """The objective and the point, after scaling signal and noise together by the best factor.
-
-        Multiplying C by c² has a closed form, and the best c² is rᵀC⁻¹r/(n − q).
-        """
-        point = np.clip(point, self.lowest, self.highest)
+        """The objective and the point, once signal and noise are scaled by the best factor."""
+        point = np.minimum(np.maximum(point, self.lowest), self.highest)
         if not (evidence := self._evidence(point)):
             return -math.inf, point
-        likelihood, freedom = evidence.log_likelihood, self._design.freedom
-        if self._scaling is not None and evidence.misfit > 0:
-            room = (self.lowest - point)[self._scaling], (self.highest - point)[self._scaling]
-            log_c = min(
-                max(0.5 * math.log(evidence.misfit / freedom), room[0].max()), room[1].min()
-            )
-            likelihood -= 0.5 * evidence.misfit * math.expm1(-2 * log_c) + freedom * log_c
-            point = point + log_c * self._scaling
-        return likelihood + self._hyperprior(point)[0], point
+        log_c, _ = self._amplitude.best(point, evidence.misfit, self._design.freedom)
+        point = point + log_c * self._amplitude.direction
+        return evidence.scaled_log_likelihood(log_c) + self._hyperprior(point)[0], point
+
+    def ridge(self, point: Array, rescale: bool = True) -> tuple[float, Array, Array]:
+        """The `rescaled` objective, its slopes, and the point on the ridge at which it is reached.
+
+        The overall scale is much the stiffest direction, so a climb is shorter without it.
+        """
+        if not (evidence := self._evidence(point)):
+            return -math.inf, np.zeros_like(point), point
+        amplitude, log_c, held = self._amplitude, 0.0, None
+        if rescale and amplitude.exact:
+            log_c, held = amplitude.best(point, evidence.misfit, self._design.freedom)
+            point = point + log_c * amplitude.direction
+        density, slopes = self._hyperprior(point)
+        kernel_slopes, noise_slope = evidence.gradient(log_c)
+        slopes += np.concatenate([kernel_slopes, [noise_slope]])[self.indices]
+        if held is not None:
+            # The bound undoes any move of this coordinate, by moving all the scaled ones back.
+            slopes[held] -= slopes[amplitude.moved].sum()
+        return evidence.scaled_log_likelihood(log_c) + density, slopes, point
 
     def _evidence(self, point: Array) -> Evidence | None:
         self.evaluations += 1

@@ -15,6 +15,7 @@ from gplib.progress import Progress
 _MAX_STEPS = 500
 _LEVEL_SLOPE = 2e-3
 _SAME_PLACE = 0.5
+_SAME_HILL = 1.5
 _PATIENCE = 3
 
 
@@ -34,6 +35,7 @@ class Search:
         self.objective, self._progress = objective, progress
         self.best = Summit(-math.inf, objective.given)
         self.summits: list[Summit] = []
+        self.in_kernel = np.array([p.unit != "noise" for p in objective.free], dtype=bool)
 
     def run(self, starts: int) -> None:
         """Screen the guesses, and climb from up to `starts` of the best that are far apart.
@@ -62,26 +64,26 @@ class Search:
     def climb(self, start: Array) -> None:
         """L-BFGS-B from one start."""
         objective, rival = self.objective, max((s.value for s in self.summits), default=-math.inf)
-        height, slopes = objective.value_and_gradient(start)
+        height, slopes, reached = first = objective.ridge(start)
         # L-BFGS-B's first step is as long as the gradient, which can throw it clean over the hill.
         stride = self._strides(start)
         stride /= math.sqrt(max(1.0, 2 * np.abs(slopes * stride).max()))
-        top, path = Summit(height, start), [height]
+        top, path = Summit(height, reached), [height]
 
         def descent(steps: Array) -> tuple[float, Array]:
-            nonlocal top
-            point = start + stride * steps
-            value, gradient = (
-                objective.value_and_gradient(point) if steps.any() else (height, slopes)
+            nonlocal top, slopes
+            value, gradient, point = (
+                objective.ridge(start + stride * steps) if steps.any() else first
             )
             self._record(value, point)
-            top = Summit(value, point) if value > top.value else top
+            if value > top.value:
+                top, slopes = Summit(value, point), gradient
             # A failed factorisation reads as a step downhill, so the line search backs off.
             return height - value if value > -math.inf else 1.0, -gradient * stride
 
         def watch(intermediate_result: OptimizeResult) -> None:
             path.append(top.value)
-            if self._settled(path, rival) or self._joins_a_summit(top):
+            if self._settled(path, rival) or any(self._joins(s, top, slopes) for s in self.summits):
                 raise StopIteration
 
         result = minimize(
@@ -117,8 +119,14 @@ class Search:
         gain = path[-1] - path[-1 - _PATIENCE]
         return gain < max(1e-4, (rival - path[-1]) / 3)
 
-    def _joins_a_summit(self, top: Summit) -> bool:
-        return any(s.value > top.value and _near(top.point, s.point) for s in self.summits)
+    def _joins(self, summit: Summit, top: Summit, slopes: Array) -> bool:
+        """Whether a climb has the kernel of a higher summit, or is plainly on its hill."""
+        gap, way = summit.value - top.value, summit.point - top.point
+        # Noise is left out, because near zero it moves far in its logarithm to no effect.
+        distance = np.abs(way[self.in_kernel]).max(initial=0.0)
+        # On a parabola, the tangent rises by just twice the gap on its way to the summit.
+        parabolic = distance < _SAME_HILL and 1.3 * gap < slopes @ way < 4 * gap
+        return bool(gap > 0 and (distance < _SAME_PLACE or parabolic))
 
     def _record(self, value: float, point: Array) -> None:
         if value > self.best.value:

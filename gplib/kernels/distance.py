@@ -60,7 +60,7 @@ class DistanceKernel(Leaf):
         return correlation if variance == 1 else variance * correlation, pullback
 
     def diagonal(self, A: Array) -> Array:
-        return np.full(len(A), self.signal_std**2)
+        return np.repeat(self.signal_std**2 * self.profile(np.zeros(1))[0], len(A))
 
     def _per_length_scale(self, per_input: Array) -> list[float]:
         shared = isinstance(self.length_scale, float)
