@@ -51,6 +51,15 @@ def test_values_match_mpmath(kernel, formula):
     assert_allclose(kernel([0.0], r)[0], expected, rtol=1e-12)
 
 
+@pytest.mark.parametrize("nu", [0.02, 1, 7.3, 29.9])
+def test_tabulated_matern_matches_mpmath_in_every_piece(nu):
+    (kernel, formula), r = matern(nu), np.exp(np.arange(-26, 3.5, 0.12))
+    with mp.workdps(25):
+        expected = [float(formula(mp.mpf(distance))) for distance in r]
+    assert_allclose(kernel([0.0], r)[0], expected, rtol=1e-13)
+    assert kernel([0.0], [0, 1e200]).tolist() == [[1, 0]]
+
+
 def bump(a, b, signal_std, width):
     return signal_std**2 / (1 + np.sum((a - b) ** 2) / width)
 

@@ -120,13 +120,15 @@ class Search:
         return gain < max(1e-4, (rival - path[-1]) / 3)
 
     def _joins(self, summit: Summit, top: Summit, slopes: Array) -> bool:
-        """Whether a climb has the kernel of a higher summit, or is plainly on its hill."""
+        """Whether a climb is at a higher summit, or plainly on its way there."""
         gap, way = summit.value - top.value, summit.point - top.point
-        # Noise is left out, because near zero it moves far in its logarithm to no effect.
-        distance = np.abs(way[self.in_kernel]).max(initial=0.0)
-        # On a parabola, the tangent rises by just twice the gap on its way to the summit.
-        parabolic = distance < _SAME_HILL and 1.3 * gap < slopes @ way < 4 * gap
-        return bool(gap > 0 and (distance < _SAME_PLACE or parabolic))
+        rise, distances = slopes @ way, np.abs(way)
+        # On a parabola, the tangent rises by twice the gap on its way to the summit. Where the gap
+        # is small the ground is nearly level, and may hold other summits.
+        on_its_hill = gap > 1 and distances.max() < _SAME_HILL and 1.3 * gap < rise < 4 * gap
+        # Near zero, noise has far to go in its logarithm after the kernel has arrived.
+        only_noise_left = distances[self.in_kernel].max(initial=0) < _SAME_PLACE and rise > gap
+        return bool(gap > 0 and (_near(top.point, summit.point) or on_its_hill or only_noise_left))
 
     def _record(self, value: float, point: Array) -> None:
         if value > self.best.value:

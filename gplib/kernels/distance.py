@@ -38,6 +38,8 @@ class DistanceKernel(Leaf):
         return lambda W: []
 
     def _matrix(self, A: Array, B: Array) -> Array:
+        if B is A:
+            return super()._matrix(A, B)  # which computes one triangle
         # With no pullback to serve, covariances can overwrite distances, a band at a time.
         K = squared_distances(self.embed(self.select(_stacked(A, B))), len(A))
         for rows in blocks(len(A), TILE // len(B)):

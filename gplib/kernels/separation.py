@@ -4,7 +4,7 @@ The sets are stacked along the second-last axis of one array, the first above th
 """
 
 import numpy as np
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist, pdist, squareform
 
 from gplib.arrays import Array
 from gplib.linalg import matmul, row_squares
@@ -19,9 +19,10 @@ def squared_distances(Z: Array, split: int) -> Array:
     if Z.ndim > 2:
         return row_squares(_differences(Z, split))
     A, B = Z[:split], Z[split:]
-    large = Z.shape[1] >= _MANY_INPUTS and len(A) * len(B) >= _MANY_PAIRS
-    if not large or np.array_equal(A, B):
+    if Z.shape[1] < _MANY_INPUTS or len(A) * len(B) < _MANY_PAIRS:
         return cdist(A, B, "sqeuclidean")
+    if np.array_equal(A, B):
+        return squareform(pdist(A, "sqeuclidean"))
     # ‖a‖² + ‖b‖² − 2a·b is one matrix product. Rows in which ten bits cancel are done again.
     squares, ones = row_squares(Z)[:, None], np.ones((len(Z), 1))
     left, right = np.hstack([-2 * Z, squares, ones]), np.hstack([Z, ones, squares])
