@@ -214,11 +214,21 @@ ROWS = [
             ("SE", 500, 2),
             ("Matérn", 500, 8),
             ("exponential", 500, 3),
+            ("rational quadratic", 500, 3),
+            ("periodic", 500, 1),
             ("SE + Matérn", 500, 4),
             ("SE × Matérn", 500, 4),
             ("SE", 2000, 2),
             ("Matérn", 2000, 8),
         ]
+    ),
+    # No other peer has a Matérn kernel of any order.
+    _row(
+        "Likelihood and gradient",
+        ("Matérn 3.7", 500, 2),
+        gradient_gplib,
+        {"scikit-learn": gradient_sklearn},
+        3,
     ),
     _row(
         "Gradient against LAPACK",

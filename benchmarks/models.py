@@ -7,7 +7,7 @@ import numpy as np
 from gplib import GP, fixed, kernels
 from gplib.arrays import Array
 
-SIGNAL, LENGTH, NOISE = 1.3, 0.7, 0.2
+SIGNAL, LENGTH, NOISE, PERIOD = 1.3, 0.7, 0.2, 1.1
 
 
 def data(n: int, d: int, seed: int = 0) -> tuple[Array, Array]:
@@ -29,6 +29,9 @@ def for_gplib(family: str, d: int) -> GP:
         "SE": smooth,
         "Matérn": matern,
         "exponential": kernels.Exponential(s, ell),
+        "rational quadratic": kernels.RationalQuadratic(s, LENGTH, 1),
+        "periodic": kernels.Periodic(s, LENGTH, PERIOD),
+        "Matérn 3.7": kernels.Matern(s, ell, 3.7),
         "SE + Matérn": smooth + matern,
         "SE × Matérn": smooth * kernels.Matern(fixed(1.0), ell),
     }
@@ -36,13 +39,23 @@ def for_gplib(family: str, d: int) -> GP:
 
 
 def for_sklearn(family: str, d: int) -> Any:
-    from sklearn.gaussian_process.kernels import RBF, ConstantKernel, Matern, WhiteKernel
+    from sklearn.gaussian_process.kernels import (
+        RBF,
+        ConstantKernel,
+        ExpSineSquared,
+        Matern,
+        RationalQuadratic,
+        WhiteKernel,
+    )
 
     s, ell = ConstantKernel(SIGNAL**2), lengths(d)
     chosen = {
         "SE": s * RBF(ell),
         "Matérn": s * Matern(ell, nu=2.5),
         "exponential": s * Matern(ell, nu=0.5),
+        "rational quadratic": s * RationalQuadratic(LENGTH, 1),
+        "periodic": s * ExpSineSquared(LENGTH, PERIOD),
+        "Matérn 3.7": s * Matern(ell, nu=3.7),
         "SE + Matérn": s * RBF(ell) + s * Matern(ell, nu=2.5),
         "SE × Matérn": s * RBF(ell) * Matern(ell, nu=2.5),
     }
@@ -60,6 +73,8 @@ def for_gpy(family: str, X: Array, y: Array) -> Any:
         "SE": part(smooth),
         "Matérn": part(matern),
         "exponential": part(GPy.kern.Exponential),
+        "rational quadratic": GPy.kern.RatQuad(X.shape[1], SIGNAL**2, LENGTH, power=1),
+        "periodic": GPy.kern.StdPeriodic(X.shape[1], SIGNAL**2, PERIOD, LENGTH / 2),
         "SE + Matérn": part(smooth) + part(matern),
         "SE × Matérn": part(smooth) * part(matern, 1.0),
     }
@@ -78,6 +93,9 @@ def for_george(family: str, d: int) -> Any:
         "SE": variance * smooth,
         "Matérn": variance * matern,
         "exponential": variance * part(george.kernels.ExpKernel),
+        "rational quadratic": variance
+        * george.kernels.RationalQuadraticKernel(0, LENGTH**2, ndim=d),
+        "periodic": variance * george.kernels.ExpSine2Kernel(2 / LENGTH**2, np.log(PERIOD), ndim=d),
         "SE + Matérn": variance * smooth + variance * matern,
         "SE × Matérn": variance * smooth * matern,
     }
@@ -101,10 +119,15 @@ def for_gpytorch(family: str, X: Array) -> tuple[Any, Any]:
         return kernel
 
     smooth, matern = part(gpytorch.kernels.RBFKernel), part(gpytorch.kernels.MaternKernel, nu=2.5)
+    blend, cycle = gpytorch.kernels.RQKernel(), gpytorch.kernels.PeriodicKernel()
+    blend.lengthscale, blend.alpha = LENGTH, 1.0
+    cycle.lengthscale, cycle.period_length = LENGTH**2, PERIOD
     chosen = {
         "SE": scaled(smooth),
         "Matérn": scaled(matern),
         "exponential": scaled(part(gpytorch.kernels.MaternKernel, nu=0.5)),
+        "rational quadratic": scaled(blend),
+        "periodic": scaled(cycle),
         "SE + Matérn": scaled(smooth) + scaled(matern),
         "SE × Matérn": scaled(smooth * matern),
     }

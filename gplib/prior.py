@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -44,7 +45,7 @@ class GP(Parameterised, Process):
                 f"kernel must be a kernel, such as kernels.Matern(), not {self.kernel!r}. "
                 "Wrap a function of your own in kernels.from_function."
             )
-        vars(self).update(_mean_function=as_mean(self.mean))
+        as_mean(self.mean)
         noise = self.noise_std.value if isinstance(self.noise_std, Ruled) else self.noise_std
         if np.ndim(noise):
             noise = read_only(as_values(noise, "noise_std"))
@@ -81,11 +82,10 @@ class GP(Parameterised, Process):
         """
         return samplers.method(self.kernel, self._sites(X, "X"))
 
-    @property
+    @cached_property
     def mean_function(self) -> Mean:
         """The mean as something to call on X, however it was given."""
-        mean: Mean = vars(self)["_mean_function"]
-        return mean
+        return as_mean(self.mean)
 
     @property
     def parameters(self) -> list[Parameter]:

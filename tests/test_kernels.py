@@ -144,6 +144,15 @@ def test_large_matrices_are_symmetric_and_agree_with_their_rows(kernel, d):
     assert_allclose(kernel(X[:600], X), rows[:600], rtol=0, atol=1e-13)
 
 
+@pytest.mark.parametrize("kernel", [SquaredExponential(1, [1, 2]), Exponential(1, [1, 2], angle=9)])
+@pytest.mark.parametrize("apart", [64, 2.0**12, 2.0**24])
+def test_slopes_of_distant_clusters_add_up(kernel, apart):
+    X, W = scattered(9, 2).round(3), np.random.default_rng(1).normal(size=(20, 20))
+    both = np.vstack([X, X + apart])
+    alone = kernel.evaluate(X, X)[1](W[:10, :10] + W[10:, 10:])
+    assert_allclose(kernel.evaluate(both, both)[1](W), alone, rtol=1e-7)
+
+
 def test_large_offsets_cost_no_digits():
     value = SquaredExponential(1, 3)([1.7e12], [1.7e12 + 1]).item()
     assert value == pytest.approx(0.9459594689, abs=1e-10)

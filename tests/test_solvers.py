@@ -213,6 +213,14 @@ def test_inducing_gives_components():
     assert_same_prediction(got.component(1).predict(NEW), exact.component(1).predict(NEW))
 
 
+@pytest.mark.parametrize("solver", [None, Vecchia(4)], ids=repr)
+@pytest.mark.parametrize("stray", [-1e30, 1e30])
+def test_a_stray_first_point_leaves_the_others_alone(solver, stray):
+    prior = GP(kernels.Matern(), noise_std=0.1)
+    with_it = prior.condition(np.vstack([[stray, stray], X]), np.r_[5, Y], solver=solver)
+    assert_same_prediction(with_it.predict(NEW), conditioned(solver, prior).predict(NEW))
+
+
 def conditioned(solver, prior=MODELS["composite"]):
     return prior.condition(X, Y, solver=solver)
 
@@ -228,6 +236,8 @@ def conditioned(solver, prior=MODELS["composite"]):
         (lambda: conditioned(Inducing(5), GP(kernels.Matern())), "needs noise"),
         (lambda: conditioned(Inducing(5)).sample(np.ones((10_001, 2))), "Vecchia"),
         (lambda: conditioned(Vecchia()).component(0).predict(NEW), "For components"),
+        (lambda: Vecchia().plan(kernels.Matern(), np.c_[[0, 1, 1e300]]), r"1e\+300.*missing"),
+        (lambda: conditioned(Vecchia(), GP(kernels.Matern())).predict([[0, 1e200]]), "missing"),
         (lambda: Vecchia(5000).plan(kernels.Matern(), np.ones((6000, 1))), "fewer neighbors"),
     ],
 )

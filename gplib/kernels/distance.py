@@ -9,7 +9,7 @@ import numpy as np
 from gplib.arrays import TILE, Array, blocks
 from gplib.kernels.base import Leaf, Pullback
 from gplib.kernels.profiles import Profile
-from gplib.kernels.separation import squared_distances
+from gplib.kernels.separation import origin_of, squared_distances
 from gplib.linalg import inner
 from gplib.parameters import Setting
 
@@ -81,7 +81,7 @@ class DistanceKernel(Leaf):
 
 
 def _stacked(A: Array, B: Array) -> Array:
-    """A above B, less B's first point. Subtracting before scaling keeps a timestamp's digits."""
+    """A above B, from an origin among B. Subtracting before scaling keeps a timestamp's digits."""
     X = np.concatenate([A, B], axis=-2)
-    X -= B[..., :1, :]
+    X -= origin_of(B) if B.ndim == 2 else B[..., :1, :]
     return X

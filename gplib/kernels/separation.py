@@ -7,11 +7,17 @@ import numpy as np
 from scipy.spatial.distance import cdist, pdist, squareform
 
 from gplib.arrays import Array
-from gplib.linalg import matmul, row_squares
+from gplib.linalg import inner, matmul, row_squares
 
 _MANY_INPUTS = 4
 _MANY_PAIRS = 20_000
+_FAR = 100
 _CANCELLED = 2.0**-10
+
+
+def origin_of(X: Array) -> Array:
+    """The entry nearest to 0 in each column. Subtracting a larger one could erase the others."""
+    return np.asarray(X[np.abs(X).argmin(axis=0), np.arange(X.shape[1])])
 
 
 def squared_distances(Z: Array, split: int) -> Array:
@@ -36,14 +42,19 @@ def squared_distances(Z: Array, split: int) -> Array:
 def moments(G: Array, P: Array, Q: Array) -> Array:
     """Σᵢⱼ Gᵢⱼ (Pᵢ − Pⱼ)(Qᵢ − Qⱼ) for each column, with i in the first set and j in the second."""
     split, others = G.shape[-2:]
-    if G.ndim > 2:
-        products = G[..., None] * _differences(P, split) * _differences(Q, split)
-        return np.asarray(products.sum(axis=tuple(range(G.ndim))))
+    if G.ndim > 2 or np.abs(P).max() > _FAR:
+        return np.array([_moment(G, P[..., k, None], Q[..., k, None]) for k in range(P.shape[-1])])
+    # Multiplied out, this is a few matrix products. It cancels as many digits as P² has.
     ones = np.ones((len(P), 1))
     terms = P * Q * np.concatenate([matmul(G, ones[:others]), matmul(G.T, ones[:split])])
     across = P[:split] * matmul(G, Q[split:])
     terms[:split] -= across + (across if P is Q else Q[:split] * matmul(G, P[split:]))
     return matmul(terms.T, ones)[:, 0]
+
+
+def _moment(G: Array, p: Array, q: Array) -> float:
+    split = G.shape[-2]
+    return inner(G * _differences(p, split)[..., 0], _differences(q, split)[..., 0])
 
 
 def _differences(Z: Array, split: int) -> Array:

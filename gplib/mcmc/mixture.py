@@ -109,8 +109,10 @@ class Mixture(Informed):
         return means.mean(axis=0), variances.mean(axis=0) + means.var(axis=0)
 
     def _covariance(self, A: Array, B: Array) -> Array:
-        within = sum(part._covariance(A, B) for part in self.posteriors())
-        means = np.array([part._moments(np.vstack([A, B]))[0] for part in self.posteriors()])
+        within, means = np.zeros((len(A), len(B))), np.empty((len(self.priors), len(A) + len(B)))
+        for j, part in enumerate(self.posteriors()):
+            within += part._covariance(A, B)
+            means[j] = part._moments(np.vstack([A, B]))[0]
         left, right = np.hsplit(means - means.mean(axis=0), [len(A)])
         return np.asarray((within + left.T @ right) / len(self.priors))
 

@@ -54,7 +54,6 @@ class DenseFactor(Factor):
 
     def __init__(self, X: Array, kernel: Kernel, noise: Array) -> None:
         self.X, self.kernel, self.noise = X, kernel, noise
-        self._tiles = lower_tiles(len(X))
         self._pullbacks: list[Pullback] = []
         self.L, self.jitter = cholesky(self._covariance_of_observations)
         self.log_determinant = 2 * float(np.log(self.L.diagonal()).sum())
@@ -62,7 +61,7 @@ class DenseFactor(Factor):
     def _covariance_of_observations(self) -> Array:
         n = len(self.X)
         C, self._pullbacks = np.empty((n, n)), []
-        for tile in self._tiles:
+        for tile in lower_tiles(n):
             C[tile], pullback = self._evaluate(*tile)
             # Pullbacks hold on to their tiles, so a large problem evaluates them again instead.
             if n <= _KEEP_PULLBACKS_UP_TO:
@@ -81,8 +80,9 @@ class DenseFactor(Factor):
         # triangle, and count what is off the diagonal twice.
         W = blas.dsyrk(1.0, alpha, beta=-1.0, c=inverse_from(self.L).T, overwrite_c=True).T
         W.ravel()[:: len(W) + 1] *= 0.5 * (1 + self.jitter)
-        pullbacks = self._pullbacks or (self._evaluate(*tile)[1] for tile in self._tiles)
-        slopes = (pull(W[tile]) for tile, pull in zip(self._tiles, pullbacks, strict=True))
+        tiles = lower_tiles(len(W))
+        pullbacks = self._pullbacks or (self._evaluate(*tile)[1] for tile in tiles)
+        slopes = (pull(W[tile]) for tile, pull in zip(tiles, pullbacks, strict=True))
         return reduce(np.add, slopes), 2 * inner(W.diagonal(), self.noise)
 
     def predict(self, kernel: Kernel, points: Array, Y: Array, alpha: Array) -> tuple[Array, Array]:

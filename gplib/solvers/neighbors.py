@@ -10,11 +10,13 @@ from scipy.spatial import KDTree
 from gplib.arrays import TILE, Array, blocks
 from gplib.kernels import Kernel, Leaf, Product, Sum
 from gplib.kernels.distance import DistanceKernel
+from gplib.kernels.separation import origin_of
 from gplib.threads import THREADS
 
 Indices = NDArray[np.intp]
 
 _GOLDEN = (math.sqrt(5) - 1) / 2
+_FARTHEST = 1e150  # leaves room to sum squares
 
 
 def scaled(kernel: Kernel, points: Array, X: Array) -> Array:
@@ -22,8 +24,14 @@ def scaled(kernel: Kernel, points: Array, X: Array) -> Array:
 
     Each term adds its own coordinates, weighted by its share of the variance at the inputs X.
     """
-    corner = [column.min() for column in X.T]
-    return np.hstack(list(_coordinates(kernel, points - corner, X[:: 1 + len(X) // 1000], 1.0)))
+    some = X[:: 1 + len(X) // 1000]
+    Z = np.hstack(list(_coordinates(kernel, points - origin_of(X), some, 1.0)))
+    if not (within := np.abs(Z) < _FARTHEST).all():
+        raise ValueError(
+            f"X holds the point {points[within.all(axis=1).argmin()].tolist()}, too many length "
+            "scales away for its distances to be computed. If it marks missing data, drop that row."
+        )
+    return Z
 
 
 def _coordinates(kernel: Kernel, points: Array, X: Array, share: float) -> Iterator[Array]:
