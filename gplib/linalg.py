@@ -38,6 +38,8 @@ def _by_columns(A: Array) -> tuple[Array, bool]:
 
 def inner(A: Array, B: Array) -> float:
     """Σ Aᵢⱼ Bᵢⱼ, over any number of axes."""
+    if A.ndim == 2:
+        return float(np.vecdot(A, B).sum())
     axes = "ijklmn"[: A.ndim]
     return float(np.einsum(f"{axes},{axes}", A, B))
 

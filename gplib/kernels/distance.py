@@ -13,6 +13,9 @@ from gplib.kernels.separation import origin_of, squared_distances
 from gplib.linalg import inner
 from gplib.parameters import Setting
 
+ShapeSlopes = Callable[[Array, Array], list[float]]
+"""From W and G = W · dρ/d(r²) to Σ W · ∂ρ/∂log θ, for each parameter θ of the profile."""
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class DistanceKernel(Leaf):
@@ -33,9 +36,9 @@ class DistanceKernel(Leaf):
     def _embedding_slopes(self, X: Array, Z: Array, G: Array) -> list[float]:
         """Σ G · ∂r²/∂log θ = 2 Σ moments(G, Z, ∂Z/∂log θ) for each parameter θ of Z = z(X)."""
 
-    def _profile_slopes(self, r2: Array, correlation: Array) -> Callable[[Array], list[float]]:
-        """W ↦ Σ W · ∂ρ/∂log θ for each parameter θ of the profile."""
-        return lambda W: []
+    def _shaped_profile(self, r2: Array) -> tuple[Profile, ShapeSlopes]:
+        """The profile, and the slopes in its own parameters, if it has any."""
+        return self.profile(r2), lambda W, G: []
 
     def _matrix(self, A: Array, B: Array) -> Array:
         if B is A:
@@ -49,14 +52,13 @@ class DistanceKernel(Leaf):
     def _evaluate(self, A: Array, B: Array) -> tuple[Array, Pullback]:
         X = _stacked(A, B)
         Z = self.embed(X)
-        r2 = squared_distances(Z, A.shape[-2])
-        correlation, slope = self.profile(r2)
-        variance, profile_slopes = self.signal_std**2, self._profile_slopes(r2, correlation)
+        (correlation, slope), shape_slopes = self._shaped_profile(squared_distances(Z, A.shape[-2]))
+        variance = self.signal_std**2
 
         def pullback(W: Array) -> Array:
-            weights = slope()
-            weights *= W
-            others = self._embedding_slopes(X, Z, weights) + profile_slopes(W)
+            G, W = slope(), np.ascontiguousarray(W)
+            G *= W
+            others = self._embedding_slopes(X, Z, G) + shape_slopes(W, G)
             return np.array([variance * slope for slope in (2 * inner(W, correlation), *others)])
 
         return correlation if variance == 1 else variance * correlation, pullback

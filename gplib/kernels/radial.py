@@ -1,7 +1,7 @@
 """Kernels of the scaled distance r = ‖(x − x′)/ℓ‖."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from gplib.arrays import Array
 from gplib.kernels import profiles
-from gplib.kernels.distance import DistanceKernel
+from gplib.kernels.distance import DistanceKernel, ShapeSlopes
 from gplib.kernels.profiles import Profile
 from gplib.kernels.separation import moments
 from gplib.linalg import inner
@@ -123,15 +123,20 @@ class RationalQuadratic(Radial):
     alpha: Setting = 1.0
 
     def profile(self, r2: Array) -> Profile:
-        correlation = np.exp(-self.alpha * np.log1p(r2 * (0.5 / self.alpha)))
-        return correlation, lambda: correlation / (r2 * (-1 / self.alpha) - 2)
+        return self._shaped_profile(r2)[0]
 
-    def _profile_slopes(self, r2: Array, correlation: Array) -> Callable[[Array], list[float]]:
-        def slopes(W: Array) -> list[float]:
-            u = r2 * (0.5 / self.alpha)
-            return [self.alpha * inner(W * correlation, u / (1 + u) - np.log1p(u))]
+    def _shaped_profile(self, r2: Array) -> tuple[Profile, ShapeSlopes]:
+        log_correlation = np.log1p(r2 * (0.5 / self.alpha))
+        log_correlation *= -self.alpha
+        correlation = np.exp(log_correlation)
 
-        return slopes
+        def slope() -> Array:
+            return correlation / (r2 * (-1 / self.alpha) - 2)
+
+        # ∂ρ/∂log α = ρ log ρ − r² dρ/d(r²)
+        return (correlation, slope), lambda W, G: [
+            inner(W * correlation, log_correlation) - inner(G, r2)
+        ]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

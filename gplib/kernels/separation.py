@@ -4,6 +4,7 @@ The sets are stacked along the second-last axis of one array, the first above th
 """
 
 import numpy as np
+from scipy.linalg import blas
 from scipy.spatial.distance import cdist, pdist, squareform
 
 from gplib.arrays import Array
@@ -41,15 +42,15 @@ def squared_distances(Z: Array, split: int) -> Array:
 
 def moments(G: Array, P: Array, Q: Array) -> Array:
     """Σᵢⱼ Gᵢⱼ (Pᵢ − Pⱼ)(Qᵢ − Qⱼ) for each column, with i in the first set and j in the second."""
-    split, others = G.shape[-2:]
+    split = G.shape[-2]
     if G.ndim > 2 or np.abs(P).max() > _FAR:
         return np.array([_moment(G, P[..., k, None], Q[..., k, None]) for k in range(P.shape[-1])])
     # Multiplied out, this is a few matrix products. It cancels as many digits as P² has.
-    ones = np.ones((len(P), 1))
-    terms = P * Q * np.concatenate([matmul(G, ones[:others]), matmul(G.T, ones[:split])])
-    across = P[:split] * matmul(G, Q[split:])
-    terms[:split] -= across + (across if P is Q else Q[:split] * matmul(G, P[split:]))
-    return matmul(terms.T, ones)[:, 0]
+    ones = np.ones(len(P))
+    totals = np.concatenate([blas.dgemv(1.0, G.T, ones, trans=side) for side in (1, 0)])
+    across = np.vecdot(P[:split], matmul(G, Q[split:]), axis=0)
+    across += across if P is Q else np.vecdot(Q[:split], matmul(G, P[split:]), axis=0)
+    return np.asarray(np.einsum("i,ik,ik->k", totals, P, Q) - across)
 
 
 def _moment(G: Array, p: Array, q: Array) -> float:
