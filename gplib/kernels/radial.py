@@ -87,7 +87,7 @@ class Exponential(Radial):
 class Matern(Radial):
     """s² (2¹⁻ᵛ/Γ(ν)) aᵛ Kᵥ(a), where a = √(2ν) r. Paths have ⌈ν⌉ − 1 derivatives.
 
-    Any ν > 0 will do; 1/2, 3/2 and 5/2 have closed forms and are much quicker.
+    Any ν > 0 will do; 1/2, 3/2 and 5/2 have closed forms and are quicker.
     ν is a choice of model, which `fit` leaves alone.
 
     >>> Matern(nu=1.5)([0], [0, 1]).round(3).tolist()
@@ -131,7 +131,7 @@ class RationalQuadratic(Radial):
         correlation = np.exp(log_correlation)
 
         def slope() -> Array:
-            return correlation / (r2 * (-1 / self.alpha) - 2)
+            return np.asarray(correlation / (r2 * (-1 / self.alpha) - 2))
 
         # ∂ρ/∂log α = ρ log ρ − r² dρ/d(r²)
         return (correlation, slope), lambda W, G: [

@@ -7,12 +7,12 @@ import numpy as np
 from scipy.linalg import blas
 from scipy.spatial.distance import cdist, pdist, squareform
 
-from gplib.arrays import Array
+from gplib.arrays import TILE, Array, blocks
 from gplib.linalg import inner, matmul, row_squares
 
 _MANY_INPUTS = 4
 _MANY_PAIRS = 20_000
-_FAR = 100
+_FAR = 100  # length scales
 _CANCELLED = 2.0**-10
 
 
@@ -35,8 +35,9 @@ def squared_distances(Z: Array, split: int) -> Array:
     left, right = np.hstack([-2 * Z, squares, ones]), np.hstack([Z, ones, squares])
     r2, least = matmul(right[split:], left[:split].T).T, _CANCELLED * squares.max()
     if not r2.min() > least:
-        close = ~(r2.min(axis=1) > least)
-        r2[close] = cdist(A[close], B, "sqeuclidean")
+        close = np.flatnonzero(~(r2.min(axis=1) > least))
+        for part in blocks(len(close), TILE // len(B)):
+            r2[close[part]] = cdist(A[close[part]], B, "sqeuclidean")
     return r2
 
 
@@ -47,10 +48,10 @@ def moments(G: Array, P: Array, Q: Array) -> Array:
         return np.array([_moment(G, P[..., k, None], Q[..., k, None]) for k in range(P.shape[-1])])
     # Multiplied out, this is a few matrix products. It cancels as many digits as P² has.
     ones = np.ones(len(P))
-    totals = np.concatenate([blas.dgemv(1.0, G.T, ones, trans=side) for side in (1, 0)])
-    across = np.vecdot(P[:split], matmul(G, Q[split:]), axis=0)
-    across += across if P is Q else np.vecdot(Q[:split], matmul(G, P[split:]), axis=0)
-    return np.asarray(np.einsum("i,ik,ik->k", totals, P, Q) - across)
+    totals = blas.dgemv(1.0, G.T, ones[split:], trans=True), blas.dgemv(1.0, G.T, ones[:split])
+    across = np.vecdot(P[:split].T, matmul(G, Q[split:]).T)
+    across += across if P is Q else np.vecdot(Q[:split].T, matmul(G, P[split:]).T)
+    return np.asarray(np.einsum("i,ik,ik->k", np.concatenate(totals), P, Q) - across)
 
 
 def _moment(G: Array, p: Array, q: Array) -> float:
