@@ -35,18 +35,24 @@ UNSCALED = {
 @pytest.mark.parametrize("name", SCALED | UNSCALED)
 def test_slopes_along_the_ridge_match_central_differences(name, solver):
     objective = objective_for(X, Y, (SCALED | UNSCALED)[name], solver)
-    value, slopes, reached = objective.ridge(objective.given)
+    value, slopes, reached, held = objective.height(objective.given, rescale=True)
+    assert held == name.startswith("held")
     assert value == pytest.approx(objective.value(reached), rel=1e-10)
     assert np.array_equal(reached, objective.given) == (name in UNSCALED)
-    steps = 1e-5 * np.eye(len(slopes))
-    up, down = ([objective.ridge(objective.given + h)[0] for h in s] for s in (steps, -steps))
-    assert_allclose(slopes, np.subtract(up, down) / 2e-5, rtol=1e-5, atol=1e-5)
+    assert_allclose(slopes, objective.value_and_gradient(reached)[1], rtol=1e-6, atol=1e-6)
+    if not held:
+        steps, along = (
+            1e-5 * np.eye(len(slopes)),
+            lambda h: objective.height(objective.given + h, True),
+        )
+        differences = [(along(h).value - along(-h).value) / 2e-5 for h in steps]
+        assert_allclose(slopes, differences, rtol=1e-5, atol=1e-5)
 
 
 @pytest.mark.parametrize("name", SCALED)
 def test_no_scale_within_the_bounds_is_better(name):
     objective = objective_for(X, Y, SCALED[name], None)
-    start, (value, _, reached) = objective.given, objective.ridge(objective.given)
+    start, (value, _, reached, _) = objective.given, objective.height(objective.given, True)
     moved = reached != start
     room = (objective.lowest - start)[moved].max(), (objective.highest - start)[moved].min()
     search = optimize.minimize_scalar(
@@ -54,6 +60,17 @@ def test_no_scale_within_the_bounds_is_better(name):
     )
     assert_allclose((reached - start)[moved], search.x, atol=1e-6)
     assert value >= -search.fun - 1e-9 * abs(value)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_climb_that_meets_a_bound_ends_level_and_soon(seed):
+    x = np.random.default_rng(seed).uniform(0, 5, 18)
+    prior = GP(Matern(), noise_std=bounded(0.1, 0.01, 1))
+    posterior = fit(x, np.sin(x), prior, starts=1)
+    slopes = posterior.gradient()
+    assert posterior.prior.noise_std == pytest.approx(0.01, rel=1e-12)
+    assert max(abs(slopes["signal_std"]), abs(slopes["length_scale"])) < 0.01
+    assert posterior.report.evaluations < 35
 
 
 def test_a_users_signal_std_is_not_trusted_to_scale_the_kernel():

@@ -30,25 +30,29 @@ class Amplitude:
     ) -> None:
         noise_scales = any(p.unit == "noise" for p in free) or not np.any(prior.noise_std)
         possible = noise_scales and scalable(prior.kernel)
-        self.direction = np.array([*scaling_direction(prior.kernel), True])[indices] & possible
-        self.moved = np.flatnonzero(self.direction).tolist()
+        scales = [*scaling_direction(prior.kernel), True]
+        self.moved = [i for i, index in enumerate(indices) if possible and scales[index]]
         self._limits = limits.tolist()
         beliefs = {i: belief for i in self.moved if (belief := free[i].rule.hyperprior)}
         self._normal = {i: b for i, b in beliefs.items() if isinstance(b, LogNormal)}
         known = all(isinstance(leaf, _PROPORTIONAL) for leaf in prior.kernel.leaves)
         self.exact = known and len(self._normal) == len(beliefs)
 
-    def best(self, point: Array, misfit: float, freedom: int) -> tuple[float, int | None]:
-        """log c, and the coordinate whose bound holds it back, if one does."""
+    def best(self, point: Array, misfit: float, freedom: int) -> tuple[float, Array, bool]:
+        """log c, the point that it leads to, and whether a bound held it back."""
         if not self.moved or misfit <= 0:
-            return 0.0, None
-        at = point.tolist()
-        log_c, held = self._summit(at, misfit, freedom), None
+            return 0.0, point, False
+        at, held, bound = point.tolist(), None, 0.0
+        log_c = self._summit(at, misfit, freedom)
         for index in self.moved:
-            lowest, highest = (limit - at[index] for limit in self._limits[index])
-            if not lowest <= log_c <= highest:
-                log_c, held = min(max(log_c, lowest), highest), index
-        return log_c, held
+            lowest, highest = self._limits[index]
+            if not lowest <= (wanted := at[index] + log_c) <= highest:
+                held, bound = index, min(max(wanted, lowest), highest)
+                log_c = bound - at[index]
+        # Exactly on the bound, or rounding would decide whether a climb takes it to be active.
+        for index in self.moved:
+            at[index] = bound if index == held else at[index] + log_c
+        return log_c, np.array(at), held is not None
 
     def _summit(self, at: list[float], misfit: float, freedom: int) -> float:
         """The root of misfit/c² = a + b log c, which is c² = misfit/(n − q) with no hyperpriors."""

@@ -3,7 +3,7 @@
 import copy
 import math
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.linalg import LinAlgError
@@ -17,6 +17,15 @@ from gplib.parameters import Parameter
 from gplib.prior import GP
 from gplib.rules import DataScaled
 from gplib.solvers import Solver
+
+
+class Height(NamedTuple):
+    """The objective, its slopes, where it is reached, and whether a bound held the scale back."""
+
+    value: float
+    slopes: Array
+    point: Array
+    held: bool
 
 
 class Objective:
@@ -66,35 +75,30 @@ class Objective:
 
     def value_and_gradient(self, point: Array) -> tuple[float, Array]:
         """The objective and its slope in each coordinate."""
-        return self.ridge(point, rescale=False)[:2]
+        return self.height(point, rescale=False)[:2]
 
     def rescaled(self, point: Array) -> tuple[float, Array]:
         """The objective and the point, once signal and noise are scaled by the best factor."""
         point = np.minimum(np.maximum(point, self.lowest), self.highest)
         if not (evidence := self._evidence(point)):
             return -math.inf, point
-        log_c, _ = self._amplitude.best(point, evidence.misfit, self._design.freedom)
-        point = point + log_c * self._amplitude.direction
+        log_c, point, _ = self._amplitude.best(point, evidence.misfit, self._design.freedom)
         return evidence.scaled_log_likelihood(log_c) + self._hyperprior(point)[0], point
 
-    def ridge(self, point: Array, rescale: bool = True) -> tuple[float, Array, Array]:
-        """The `rescaled` objective, its slopes, and the point on the ridge at which it is reached.
+    def height(self, point: Array, rescale: bool) -> Height:
+        """The objective and its slopes at a point, or with `rescale` at the `rescaled` point.
 
         The overall scale is much the stiffest direction, so a climb is shorter without it.
         """
         if not (evidence := self._evidence(point)):
-            return -math.inf, np.zeros_like(point), point
-        amplitude, log_c, held = self._amplitude, 0.0, None
-        if rescale and amplitude.exact:
-            log_c, held = amplitude.best(point, evidence.misfit, self._design.freedom)
-            point = point + log_c * amplitude.direction
+            return Height(-math.inf, np.zeros_like(point), point, False)
+        log_c, held = 0.0, False
+        if rescale and self._amplitude.exact:
+            log_c, point, held = self._amplitude.best(point, evidence.misfit, self._design.freedom)
         density, slopes = self._hyperprior(point)
         kernel_slopes, noise_slope = evidence.gradient(log_c)
         slopes += np.concatenate([kernel_slopes, [noise_slope]])[self.indices]
-        if held is not None:
-            # The bound undoes any move of this coordinate, by moving all the scaled ones back.
-            slopes[held] -= slopes[amplitude.moved].sum()
-        return evidence.scaled_log_likelihood(log_c) + density, slopes, point
+        return Height(evidence.scaled_log_likelihood(log_c) + density, slopes, point, held)
 
     def _evidence(self, point: Array) -> Evidence | None:
         self.evaluations += 1

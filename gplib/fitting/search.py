@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import Bounds, OptimizeResult, minimize
 
 from gplib.arrays import Array
-from gplib.fitting.objective import Objective
+from gplib.fitting.objective import Height, Objective
 from gplib.fitting.starts import guesses
 from gplib.progress import Progress
 
@@ -26,6 +26,13 @@ class Summit:
     value: float
     point: Array
     converged: bool = False
+
+
+class _RidgeCutError(Exception):
+    """The scale met a bound. On the ridge that is a wall which L-BFGS-B would not see."""
+
+    def __init__(self, highest: Array) -> None:
+        self.highest = highest
 
 
 class Search:
@@ -62,28 +69,36 @@ class Search:
         return sorted((pair for pair in scored if pair[0] > -math.inf), key=lambda pair: -pair[0])
 
     def climb(self, start: Array) -> None:
+        """Along the ridge of the best overall scale, or in all coordinates once a bound cuts it."""
+        try:
+            summit = self._ascend(start, rescale=True)
+        except _RidgeCutError as cut:
+            summit = self._ascend(cut.highest, rescale=False)
+        self.summits.append(summit)
+        self.best = max(self.summits, key=lambda summit: summit.value)
+
+    def _ascend(self, start: Array, rescale: bool) -> Summit:
         """L-BFGS-B from one start."""
         objective, rival = self.objective, max((s.value for s in self.summits), default=-math.inf)
-        height, slopes, reached = first = objective.ridge(start)
+        top = first = objective.height(start, rescale)
         # L-BFGS-B's first step is as long as the gradient, which can throw it clean over the hill.
-        stride = self._strides(start)
-        stride /= math.sqrt(max(1.0, 2 * np.abs(slopes * stride).max()))
-        top, path = Summit(height, reached), [height]
+        stride, path = self._strides(start), [first.value]
+        stride /= math.sqrt(max(1.0, 2 * np.abs(first.slopes * stride).max()))
 
         def descent(steps: Array) -> tuple[float, Array]:
-            nonlocal top, slopes
-            value, gradient, point = (
-                objective.ridge(start + stride * steps) if steps.any() else first
-            )
-            self._record(value, point)
-            if value > top.value:
-                top, slopes = Summit(value, point), gradient
+            nonlocal top
+            here = objective.height(start + stride * steps, rescale) if steps.any() else first
+            self._record(here.value, here.point)
+            top = here if here.value > top.value else top
+            if here.held:
+                raise _RidgeCutError(top.point)
             # A failed factorisation reads as a step downhill, so the line search backs off.
-            return height - value if value > -math.inf else 1.0, -gradient * stride
+            drop = first.value - here.value if here.value > -math.inf else 1.0
+            return drop, -here.slopes * stride
 
         def watch(intermediate_result: OptimizeResult) -> None:
             path.append(top.value)
-            if self._settled(path, rival) or any(self._joins(s, top, slopes) for s in self.summits):
+            if self._settled(path, rival) or any(self._joins(s, top) for s in self.summits):
                 raise StopIteration
 
         result = minimize(
@@ -102,8 +117,7 @@ class Search:
                 "gtol": _LEVEL_SLOPE * stride.max(),
             },
         )
-        self.summits.append(Summit(top.value, top.point, result.status != 1))
-        self.best = max(self.summits, key=lambda summit: summit.value)
+        return Summit(top.value, top.point, result.status != 1)
 
     def _strides(self, point: Array) -> Array:
         """A step of like effect in each coordinate: a period's shrinks with the count of cycles."""
@@ -119,10 +133,10 @@ class Search:
         gain = path[-1] - path[-1 - _PATIENCE]
         return gain < max(1e-4, (rival - path[-1]) / 3)
 
-    def _joins(self, summit: Summit, top: Summit, slopes: Array) -> bool:
+    def _joins(self, summit: Summit, top: Height) -> bool:
         """Whether a climb is at a higher summit, or plainly on its way there."""
         gap, way = summit.value - top.value, summit.point - top.point
-        rise, distances = slopes @ way, np.abs(way)
+        rise, distances = top.slopes @ way, np.abs(way)
         # On a parabola, the tangent rises by twice the gap on its way to the summit. Where the gap
         # is small the ground is nearly level, and may hold other summits.
         on_its_hill = gap > 1 and distances.max() < _SAME_HILL and 1.3 * gap < rise < 4 * gap
