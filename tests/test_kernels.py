@@ -120,7 +120,7 @@ def test_batches_equal_their_members(kernel, d):
     assert_allclose(pullback(W), np.sum(slopes, axis=0), atol=1e-9)
 
 
-@pytest.mark.parametrize("d", [2, 4, 30])
+@pytest.mark.parametrize("d", [1, 2, 4, 30])
 @pytest.mark.parametrize("spread", [1e-3, 1, 1e3])
 def test_close_pairs_keep_their_digits_in_a_large_matrix(d, spread):
     rng = np.random.default_rng(d)
@@ -130,6 +130,29 @@ def test_close_pairs_keep_their_digits_in_a_large_matrix(d, spread):
     exact = np.exp(-np.linalg.norm(A[:, None] - B, axis=-1))
     for K in (Exponential()(A, B), Exponential().evaluate(A, B)[0]):
         assert_allclose(K, exact, rtol=0, atol=5e-14)
+
+
+def test_a_tight_cluster_far_from_the_origin_keeps_its_digits():
+    rng = np.random.default_rng(0)
+    A, B = 30 + 1e-6 * rng.random((2, 300, 5))
+    B[0] = 0.0
+    exact = np.exp(-np.linalg.norm(A[:, None] - B, axis=-1))
+    assert_allclose(Exponential()(A, B), exact, rtol=0, atol=1e-15)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "formula"),
+    [
+        (SquaredExponential(length_scale=20), lambda r: mp.exp(-((r / 20) ** 2) / 2)),
+        (Exponential(), lambda r: mp.exp(-r)),
+        (Matern(length_scale=3**0.5, nu=1.5), lambda r: (1 + r) * mp.exp(-r)),
+    ],
+)
+def test_values_are_right_all_the_way_down_to_underflow(kernel, formula):
+    r = np.arange(1500.0)
+    values = kernel([0], r)[0]
+    assert_allclose(values, [float(formula(mp.mpf(x))) for x in r], rtol=1e-12, atol=1e-300)
+    assert not values[1000:].any()
 
 
 @pytest.mark.parametrize("kernel", [Matern(1.3, 0.9), Matern(1.3, 0.9) * Periodic() + Constant()])

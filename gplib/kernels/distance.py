@@ -9,7 +9,7 @@ import numpy as np
 from gplib.arrays import TILE, Array, blocks
 from gplib.kernels.base import Leaf, Pullback
 from gplib.kernels.profiles import Profile
-from gplib.kernels.separation import origin_of, squared_distances
+from gplib.kernels.separation import distance_bands, origin_of, squared_distances
 from gplib.linalg import inner
 from gplib.parameters import Setting
 
@@ -43,10 +43,11 @@ class DistanceKernel(Leaf):
     def _matrix(self, A: Array, B: Array) -> Array:
         if B is A:
             return super()._matrix(A, B)  # which computes one triangle
-        # With no pullback to serve, covariances can overwrite distances, a band at a time.
-        K = squared_distances(self.embed(self.select(_stacked(A, B))), len(A))
-        for rows in blocks(len(A), TILE // len(B)):
-            np.multiply(self.profile(K[rows])[0], self.signal_std**2, out=K[rows])
+        # With no pullback to serve, the points are embedded once, and each band stays in cache.
+        Z = self.embed(self.select(_stacked(A, B)))
+        K, r2 = np.empty((len(A), len(B))), distance_bands(Z[: len(A)], Z[len(A) :])
+        for rows in blocks(len(A), 2 * TILE // len(B)):
+            np.multiply(self.profile(r2(rows))[0], self.signal_std**2, out=K[rows])
         return K
 
     def _evaluate(self, A: Array, B: Array) -> tuple[Array, Pullback]:

@@ -13,6 +13,7 @@ Profile = tuple[Array, Callable[[], Array]]
 """The correlation ρ at each r², and a function that gives a fresh array of dρ/d(r²) there."""
 
 _COINCIDENT = 1e-9
+_LEAST_EXPONENT = -700.0
 
 
 def squared_exponential(r2: Array) -> Profile:
@@ -38,7 +39,7 @@ def matern(r2: Array, nu: float) -> Profile:
         return decay, lambda: _over(-0.5 * decay, r)
     # Working in place keeps a tile's few arrays in cache.
     minus_a = np.multiply(r, -math.sqrt(2 * nu), out=r)
-    decay = np.exp(minus_a)
+    decay = _exp(minus_a, keep=True)
     once_smooth = np.subtract(1, minus_a, out=minus_a)
     once_smooth *= decay
     if nu == 1.5:
@@ -48,9 +49,14 @@ def matern(r2: Array, nu: float) -> Profile:
     return np.add(once_smooth, decay, out=decay), lambda: -5 / 6 * once_smooth
 
 
-def _exp(exponent: Array) -> Array:
-    """exp, written over its argument."""
-    return np.exp(exponent, out=exponent)
+def _exp(exponent: Array, keep: bool = False) -> Array:
+    """exp, written over its argument unless asked to keep it. Under 10⁻³⁰⁴ it may give 0."""
+    out = None if keep else exponent
+    # Underflow makes exp 8 to 50 times as slow. A sample shows whether there is enough to avoid.
+    if not np.count_nonzero(exponent.ravel()[::61] < _LEAST_EXPONENT):
+        return np.asarray(np.exp(exponent, out=out))
+    in_range, out = exponent > _LEAST_EXPONENT, exponent.clip(_LEAST_EXPONENT, 0.0, out=out)
+    return np.asarray(np.multiply(np.exp(out, out=out), in_range, out=out))
 
 
 def _over(numerator: Array, r: Array) -> Array:

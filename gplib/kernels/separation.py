@@ -3,17 +3,20 @@
 The sets are stacked along the second-last axis of one array, the first above the second.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.linalg import blas
 from scipy.spatial.distance import cdist, pdist, squareform
 
-from gplib.arrays import TILE, Array, blocks
+from gplib.arrays import Array
 from gplib.linalg import inner, matmul, row_squares
 
 _MANY_INPUTS = 4
 _MANY_PAIRS = 20_000
 _FAR = 100  # length scales
 _CANCELLED = 2.0**-10
+_FEW_CLOSE = 1 / 32
 
 
 def origin_of(X: Array) -> Array:
@@ -26,19 +29,43 @@ def squared_distances(Z: Array, split: int) -> Array:
     if Z.ndim > 2:
         return row_squares(_differences(Z, split))
     A, B = Z[:split], Z[split:]
-    if Z.shape[1] < _MANY_INPUTS or len(A) * len(B) < _MANY_PAIRS:
-        return cdist(A, B, "sqeuclidean")
-    if np.array_equal(A, B):
-        return squareform(pdist(A, "sqeuclidean"))
-    # ‖a‖² + ‖b‖² − 2a·b is one matrix product. Rows in which ten bits cancel are done again.
-    squares, ones = row_squares(Z)[:, None], np.ones((len(Z), 1))
-    left, right = np.hstack([-2 * Z, squares, ones]), np.hstack([Z, ones, squares])
-    r2, least = matmul(right[split:], left[:split].T).T, _CANCELLED * squares.max()
-    if not r2.min() > least:
-        close = np.flatnonzero(~(r2.min(axis=1) > least))
-        for part in blocks(len(close), TILE // len(B)):
-            r2[close[part]] = cdist(A[close[part]], B, "sqeuclidean")
-    return r2
+    if _worth_expanding(A, B) and np.array_equal(A, B):
+        return squareform(pdist(A, "sqeuclidean"))  # which stays exactly symmetric
+    return distance_bands(A, B)(slice(None))
+
+
+def distance_bands(A: Array, B: Array) -> Callable[[slice], Array]:
+    """A function from some rows of the matrix A to their squared distances from each row of B."""
+    if A.shape[1] == 1:
+        return lambda rows: _squared(A[rows] - B.T)
+    if not _worth_expanding(A, B):
+        return lambda rows: cdist(A[rows], B, "sqeuclidean")
+    # ‖a‖² + ‖b‖² − 2a·b is one matrix product. Pairs in which ten bits cancel are done again.
+    a2, b2 = row_squares(A), row_squares(B)
+    left = np.column_stack([-2 * A, a2, np.ones(len(A))])
+    right = np.asfortranarray(np.column_stack([B, np.ones(len(B)), b2]))
+    least = _CANCELLED * max(a2.max(), b2.max())
+
+    def expanded(rows: slice) -> Array:
+        r2 = matmul(right, left[rows].T).T
+        close = np.flatnonzero(~(r2 > least))
+        if len(close) > _FEW_CLOSE * r2.size:
+            return cdist(A[rows], B, "sqeuclidean")
+        if len(close):
+            i, j = np.divmod(close, len(B))
+            r2.put(close, row_squares(A[rows][i] - B[j]))
+        return r2
+
+    return expanded
+
+
+@np.errstate(over="ignore")  # an infinite distance is just a correlation of 0
+def _squared(r: Array) -> Array:
+    return np.square(r, out=r)
+
+
+def _worth_expanding(A: Array, B: Array) -> bool:
+    return A.shape[1] >= _MANY_INPUTS and len(A) * len(B) >= _MANY_PAIRS
 
 
 def moments(G: Array, P: Array, Q: Array) -> Array:
