@@ -238,7 +238,7 @@ def conditioned(solver, prior=MODELS["composite"]):
         (lambda: conditioned(Vecchia()).component(0).predict(NEW), "For components"),
         (lambda: Vecchia().plan(kernels.Matern(), np.c_[[0, 1, 1e300]]), r"1e\+300.*missing"),
         (lambda: conditioned(Vecchia(), GP(kernels.Matern())).predict([[0, 1e200]]), "missing"),
-        (lambda: Vecchia(5000).plan(kernels.Matern(), np.ones((6000, 1))), "fewer neighbors"),
+        (lambda: Vecchia(5000).plan(kernels.Matern(), np.c_[0.0:6000]), "fewer neighbors"),
     ],
 )
 def test_refusals(action, words):

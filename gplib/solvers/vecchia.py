@@ -16,7 +16,7 @@ from gplib.grid import Sites, points_of
 from gplib.inputs import as_count, as_points
 from gplib.kernels import Kernel
 from gplib.linalg import inner
-from gplib.solvers import local, neighbors
+from gplib.solvers import local, neighbors, repeats
 from gplib.solvers.base import Factor, Plan, Solver
 from gplib.solvers.neighbors import Indices
 from gplib.threads import in_threads
@@ -29,8 +29,9 @@ class Vecchia(Solver):
     """p(y) ≈ Πᵢ p(yᵢ | the nearest `neighbors` observations before it), in n·neighbors³ operations.
 
     The observations are ordered from coarse to fine, and distance is measured in length scales.
-    A prediction uses the nearest 2·`neighbors`. It suits many points in a few inputs, with fine
-    detail and little noise. With `neighbors` ≥ n − 1 it is exact.
+    A prediction uses the nearest 2·`neighbors`. Repeats at one point are pooled, and count as one
+    neighbour. It suits many points in a few inputs, with fine detail and little noise. With
+    `neighbors` ≥ n − 1 it is exact.
 
     >>> from gplib import GP, kernels
     >>> x = np.linspace(0, 600, 3000)
@@ -49,13 +50,20 @@ class Vecchia(Solver):
         """The rows of X from coarse to fine, in the order that the approximation takes them."""
         points = as_points(X)
         kernel.check_inputs(points.shape[1])
-        return neighbors.coarse_to_fine(neighbors.tree_for(kernel, points))
+        distinct, place = repeats.distinct_rows(points)
+        order = neighbors.coarse_to_fine(neighbors.tree_for(kernel, distinct))
+        return np.argsort(np.argsort(order)[place], kind="stable")
 
     def plan(self, kernel: Kernel, X: Array) -> Plan:
+        distinct, place = repeats.distinct_rows(X)
+        plan = self._plan_distinct(kernel, distinct)
+        return plan if distinct is X else partial(repeats.PooledFactor, distinct, place, plan)
+
+    def _plan_distinct(self, kernel: Kernel, X: Array) -> Plan:
         count = min(self.neighbors, len(X) - 1)
         check_size(
             len(X) * (count + 1) * (count + 2) // 4,
-            f"The sets of {count:,} neighbours for the {len(X):,} rows of X",
+            f"The sets of {count:,} neighbours for the {len(X):,} distinct rows of X",
             "Use fewer neighbors, or solvers.Inducing().",
         )
         tree = neighbors.tree_for(kernel, X)
