@@ -74,3 +74,14 @@ def test_importing_diagnose_loads_nothing_heavy():
     heavy = "{'matplotlib', 'pandas', 'scipy.stats'}"
     code = f"import sys; from gplib import diagnose; assert not {heavy} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_script_needs_only_matplotlib():
+    code = """
+import sys
+sys.modules.update(dict.fromkeys(["IPython", "ipywidgets", "pandas", "pygments", "sklearn"]))
+import gplib
+diagnosis = gplib.diagnose(gplib.fit(range(9), [0, 2, 1, 4, 3, 3, 6, 5, 8]))
+assert "9 observations" in str(diagnosis) and diagnosis.figure().axes
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -7,12 +7,8 @@ import textwrap
 from html import escape
 from typing import Any
 
-import IPython.display
 import matplotlib.pyplot as plt
 from matplotlib.figure import Figure
-from pygments import highlight
-from pygments.formatters import HtmlFormatter
-from pygments.lexers import PythonLexer
 
 from gplib.plots.style import finish
 from gplib.plots.summary import summarise_figure
@@ -50,6 +46,10 @@ def source(obj: Any) -> None:
     >>> source(source)  # doctest: +ELLIPSIS
     {'text/html': ... 'text/plain': 'source'}
     """
+    from pygments import highlight
+    from pygments.formatters import HtmlFormatter
+    from pygments.lexers import PythonLexer
+
     obj = obj.fget if isinstance(obj, property) else getattr(obj, "func", obj)
     name = getattr(obj, "__qualname__", obj.__name__)
     formatter = HtmlFormatter(noclasses=True, nowrap=True, style="xcode")
@@ -71,6 +71,8 @@ def card(css_class: str, body: str, caption: str) -> str:
 
 def publish(bundle: dict[str, Any]) -> None:
     """Send one output, in several formats, to the notebook."""
+    import IPython.display  # here, so that a script can plot with matplotlib alone
+
     IPython.display.display(bundle, raw=True)
 
 
