@@ -13,11 +13,12 @@ from gplib.solvers.neighbors import Indices
 
 def distinct_rows(X: Array) -> tuple[Array, Indices]:
     """The distinct rows, which are X itself if none repeats, and each row's place among them."""
-    if len(np.unique(X[:, 0])) < len(X):  # far quicker than comparing whole rows
-        distinct, place = np.unique(X, axis=0, return_inverse=True)
-        if len(distinct) < len(X):
-            return distinct, place.ravel()
-    return X, np.arange(len(X))
+    order = np.lexsort(X.T[::-1])  # several times as fast as np.unique is on rows
+    rows, place = X[order], np.arange(len(X))
+    if (first := np.r_[True, (rows[1:] != rows[:-1]).any(axis=1)]).all():
+        return X, place
+    place[order] = np.cumsum(first) - 1
+    return rows[first], place
 
 
 class PooledFactor(Factor):
