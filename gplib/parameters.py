@@ -78,9 +78,8 @@ class Parameterised:
     def _rebuilt(self, values: Iterator[float]) -> Self:
         """A copy that takes its parameters from `values`, in order and unchecked."""
         changes: dict[str, float | Array] = {}
-        for name in self._units():
-            old = getattr(self, name)
-            new = list(islice(values, len(self.rules[name])))
+        for name, rules in self.rules.items():
+            old, new = getattr(self, name), list(islice(values, len(rules)))
             changes[name] = float(new[0]) if isinstance(old, float) else read_only(np.array(new))
         return self._changed(**changes)
 

@@ -59,10 +59,10 @@ def _columns(objective: Objective, index: int) -> list[int]:
 
 def _shares(objective: Objective, units: np.ndarray) -> Iterator[Array]:
     """How far each guess lies from the low to the high end of each parameter's range."""
+    role = [{"signal": 1, "noise": 2, "shape": 3, "angle": 3}.get(unit, 0) for unit in units]
 
     def shares(length: Array | float, signal: Array | float, noise: float) -> Array:
-        others = np.where((units == "shape") | (units == "angle"), 0.5, length)
-        return np.where(units == "signal", signal, np.where(units == "noise", noise, others))
+        return np.asarray(np.choose(role, [length, signal, noise, 0.5]))
 
     terms = objective.prior.kernel.terms
     owners = np.array([i for i, term in enumerate(terms) for _ in term.parameters] + [0])
