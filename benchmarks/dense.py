@@ -238,11 +238,22 @@ ROWS = [
         1 / 1.4,
         **_FLOOR,
     ),
+    _row(
+        "Gradient against LAPACK",
+        ("SE", 500, 2),
+        gradient_gplib,
+        {"dpotrf + dpotri": bare_inverse},
+        None,
+        **_FLOOR,
+    ),
     *(
         _row("Whole fit", case, fit_gplib, _FITS, 2, **_AS_HIGH)
         for case in [
+            ("SE", 20, 1),
             ("SE", 100, 2),
             ("Matérn", 100, 8),
+            ("SE + Matérn", 200, 2),
+            ("SE × Matérn", 200, 2),
             ("SE", 500, 2),
             ("Matérn", 500, 8),
             ("Matérn", 1000, 4),
