@@ -59,10 +59,11 @@ def _columns(objective: Objective, index: int) -> list[int]:
 
 def _shares(objective: Objective, units: np.ndarray) -> Iterator[Array]:
     """How far each guess lies from the low to the high end of each parameter's range."""
-    role = [{"signal": 1, "noise": 2, "shape": 3, "angle": 3}.get(unit, 0) for unit in units]
+    is_signal, is_noise = units == "signal", units == "noise"
+    midway = (units == "shape") | (units == "angle")
 
     def shares(length: Array | float, signal: Array | float, noise: float) -> Array:
-        return np.asarray(np.choose(role, [length, signal, noise, 0.5]))
+        return np.where(is_signal, signal, np.where(is_noise, noise, np.where(midway, 0.5, length)))
 
     terms = objective.prior.kernel.terms
     owners = np.array([i for i, term in enumerate(terms) for _ in term.parameters] + [0])

@@ -64,6 +64,7 @@ class PooledFactor(Factor):
     def gradient(self, Y: Array, alpha: Array) -> tuple[Array, float]:
         kernel_slopes, noise_slope = self.pooled.gradient(*self._pool(Y, alpha))
         in_log_D = 0.5 * (row_squares(self._deviations(Y)) / self.D - self._others)
+        # The kernel enters D too, through the allowance for rounding.
         in_diagonal = np.bincount(self.place, in_log_D * (EPSILON / self.D))
         pullback = self.kernel.evaluate(self.distinct[:, None], self.distinct[:, None])[1]
         kernel_slopes = kernel_slopes + pullback(in_diagonal[:, None, None].astype(float))
