@@ -5,6 +5,7 @@ import pickle
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from test_solvers import assert_same_posterior, assert_same_prediction
 
 from gplib import GP, fit, kernels, means
 from gplib.solvers import Vecchia
@@ -21,10 +22,6 @@ KERNEL = kernels.Matern(1.3, [1.0, 2.0]) + kernels.Linear(0.3)
 ENOUGH = Vecchia(len(POINTS) - 1)
 
 
-def assert_same(got, expected):
-    assert_allclose([got.mean, got.std], [expected.mean, expected.std], atol=1e-7)
-
-
 @pytest.mark.parametrize("mean", [0.5, means.Linear()], ids=["known", "plane"])
 @pytest.mark.parametrize(
     "noise_std",
@@ -35,12 +32,7 @@ def test_one_neighbour_for_each_distinct_point_is_exact(mean, noise_std):
     prior, y = GP(KERNEL, mean, noise_std), F + noise_std * ERRORS
     exact = prior.condition(X, y)
     got = pickle.loads(pickle.dumps(prior.condition(X, y, solver=ENOUGH)))
-    assert got.log_marginal_likelihood == pytest.approx(exact.log_marginal_likelihood, abs=1e-7)
-    assert got.gradient() == pytest.approx(exact.gradient(), abs=1e-7)
-    assert_same(got.predict(NEW), exact.predict(NEW))
-    assert_same(got.leave_one_out(), exact.leave_one_out())
-    assert_same(got.coefficients, exact.coefficients)
-    assert_allclose(got.covariance(NEW), exact.covariance(NEW), atol=1e-7)
+    assert_same_posterior(got, exact, NEW, slopes_within=1e-7)
 
 
 def test_repeats_act_as_their_average_with_less_noise():
@@ -48,7 +40,7 @@ def test_repeats_act_as_their_average_with_less_noise():
     got = GP(KERNEL, noise_std=0.2).condition(X, y, solver=Vecchia(2))
     prior, averages = GP(KERNEL, noise_std=0.2 / np.sqrt(counts)), np.bincount(PLACE, y) / counts
     pooled = prior.condition(POINTS, averages, solver=Vecchia(2))
-    assert_same(got.predict(NEW), pooled.predict(NEW))
+    assert_same_prediction(got.predict(NEW), pooled.predict(NEW))
     assert_allclose(got.sample(NEW, 3, rng=0), pooled.sample(NEW, 3, rng=0), atol=1e-7)
 
 

@@ -40,6 +40,15 @@ def assert_same_prediction(got, expected, atol=1e-7):
     assert_allclose([got.mean, got.std], [expected.mean, expected.std], atol=atol)
 
 
+def assert_same_posterior(got, exact, new, slopes_within):
+    assert got.log_marginal_likelihood == pytest.approx(exact.log_marginal_likelihood, abs=1e-7)
+    assert got.gradient() == pytest.approx(exact.gradient(), abs=slopes_within)
+    assert_same_prediction(got.predict(new), exact.predict(new))
+    assert_same_prediction(got.leave_one_out(), exact.leave_one_out())
+    assert_same_prediction(got.coefficients, exact.coefficients)
+    assert_allclose(got.covariance(new), exact.covariance(new), atol=1e-7)
+
+
 def surface(n, noise_std=0.1, seed=1):
     rng = np.random.default_rng(seed)
     X = rng.random((n, 2))
@@ -51,12 +60,7 @@ def surface(n, noise_std=0.1, seed=1):
 @pytest.mark.parametrize("solver", [Vecchia(29), Inducing(30), Inducing(X)], ids=repr)
 def test_equals_dense_in_the_limit(prior, solver):
     got, exact = prior.condition(X, Y, solver=solver), prior.condition(X, Y)
-    assert got.log_marginal_likelihood == pytest.approx(exact.log_marginal_likelihood, abs=1e-7)
-    assert got.gradient() == pytest.approx(exact.gradient(), abs=1e-5)
-    assert_same_prediction(got.predict(NEW), exact.predict(NEW))
-    assert_same_prediction(got.leave_one_out(), exact.leave_one_out())
-    assert_same_prediction(got.coefficients, exact.coefficients)
-    assert_allclose(got.covariance(NEW), exact.covariance(NEW), atol=1e-7)
+    assert_same_posterior(got, exact, NEW, slopes_within=1e-5)
     assert_allclose(got.covariance(NEW, X[:3]), exact.covariance(NEW, X[:3]), atol=1e-7)
 
 

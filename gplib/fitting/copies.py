@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gplib.arrays import Array
+from gplib.solvers.repeats import distinct_rows
 
 _AGREEING = 0.75
 
@@ -17,9 +18,9 @@ def likely_copies(X: Array, y: Array) -> NDArray[np.bool_]:
     copies = np.zeros(len(y), dtype=bool)
     if len(np.unique(y)) == len(y):
         return copies
-    _, place, repeats = np.unique(X, axis=0, return_inverse=True, return_counts=True)
+    place = distinct_rows(X)[1]
     originals = np.unique(np.column_stack([place, y]), axis=0, return_index=True)[1]
-    agreeing = np.bincount(place[originals])[repeats > 1] == 1
+    agreeing = np.bincount(place[originals])[np.bincount(place) > 1] == 1
     if agreeing.size and agreeing.mean() >= _AGREEING:
         copies = ~np.isin(np.arange(len(y)), originals)
     return copies
